@@ -21,246 +21,211 @@ spec:
     objectSelector: {}
     namespaceSelector:
       matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
+      - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [replicationcontrollers]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: [pods]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*",
-         resources: [replicationcontrollers/scale, pods/resize, pods/dynamic]}
-      - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
-         resources: [daemonsets, deployments, replicasets, statefulsets]}
-      - {apiGroups: [apps], apiVersions: ["*"], operations: [UPDATE], scope: "*",
-         resources: [deployments/scale, replicasets/scale, statefulsets/scale]}
-      - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [replicationcontrollers]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: [pods]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*",
+       resources: [replicationcontrollers/scale, pods/resize, pods/dynamic]}
+    - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [daemonsets, deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale]}
+    - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
-    - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
-    - name: old_podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
-    - name: podSpec
-      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
-    # App containers, init containers and sidecars. Ephemeral containers are not among them.
-    - name: containers
-      expression: |-
-        variables.podSpec.?containers.orValue([])
-          + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
-    # The replica count. It is 1 where a kind has none, or leaves it out.
-    - name: replicas
-      expression: |-
-        object.?spec.?replicas.orValue(null) != null ? int(object.?spec.?replicas.orValue(null)) : request.kind.kind == 'Scale' ? 0
-          : 1
-    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
-    - name: wantedPods
-      expression: |-
-        [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
-            : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
-    # Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
-    - name: isDerived
-      expression: request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
-      expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
-    - name: keepsPods
-      expression: |-
-        request.operation == 'UPDATE'
-          && !(variables.podTemplate != null
-            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
-    # Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
-    - name: tenant
-      expression: "dyn({'team-b': {'pods': '48'}})[?request.?namespace.orValue('')].orValue(dyn({}))"
-    # The quota of the tenant's tier. An object with no namespace has none.
-    - name: tierQuota
-      expression: |-
-        request.?namespace.orValue('') == '' ? {}
-          : dyn({'standard': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
-          'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}})[variables.tenant.?tier.orValue('standard')]
-    # Whether the request adds no Pod and resizes none, is a step of Kubernetes' own autoscaler, or is for a Job that wants no
-    # Pod.
-    - name: asksForNothing
-      expression: |-
-        variables.keepsPods
-            && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == ''
-              : variables.wantedPods[0] <= variables.wantedPods[1])
-          || request.?subResource.orValue('') == 'scale'
-            && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
-          || request.kind.group == 'batch'
-            && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
-              spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
-    # How many Pods must fit at once. It is 0 for a request that is not judged.
-    - name: pods
-      expression: "variables.isDerived || variables.asksForNothing ? 0 : variables.replicas"
-    - name: problems_pods
-      expression: |-
-        ['pods'].filter(k, k in variables.tierQuota || k in variables.tenant)
-          .map(key,
-            quantity(string(variables.pods)).isGreaterThan(quantity(variables.tenant[?key].orValue(variables.tierQuota[key]))),
-            (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
-              + variables.tenant[?key].orValue(variables.tierQuota[key]))
-    # The quota for each compute resource. Its side is `requests` or `limits`.
-    - name: computeQuotas
-      expression: |-
-        (['requests.cpu', 'requests.memory'].filter(k, k in variables.tierQuota || k in variables.tenant)
-          + ['limits.memory'].filter(k, k in variables.tierQuota || k in variables.tenant))
-          .map(key,
-            {'key': key, 'hard': string(variables.tenant[?key].orValue(variables.tierQuota[key])),
-              'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
-    # The Pod's init containers, sidecars among them.
-    - name: initContainers
-      expression: "variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers"
-    # The init containers' names. CEL has no loop index, so a name gives a position.
-    - name: initNames
-      expression: variables.initContainers.map(c, string(c.?name.orValue('')))
-    # The positions of the init containers that keep running.
-    - name: sidecars
-      expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue('') == 'Always',
-          variables.initNames.indexOf(string(c.?name.orValue(''))))
-    # For each one that runs to completion, its position and those of the sidecars that run beside it.
-    - name: phases
-      expression: |-
-        variables.initContainers.map(c, c.?restartPolicy.orValue('') != 'Always',
-          variables.initNames.indexOf(string(c.?name.orValue(''))))
-          .map(i, [i] + variables.sidecars.filter(s, s < i))
-    # What the namespace will give a template's containers. A Pod has it already.
-    - name: supplied
-      expression: |-
-        request.kind.kind == 'Pod' ? {}
-          : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}
-    # For each of `computeQuotas`, the most that a Pod's containers need at once, in thousandths.
-    - name: peaks
-      expression: |-
-        variables.computeQuotas.map(quota,
-          [(variables.initContainers + variables.podSpec.?containers.orValue([]))
-            .map(c,
-              int(quantity(string(dyn(dyn(c.?resources[?quota.side][?quota.resource])
-                    .or(dyn(dyn(c.?resources.?limits[?quota.resource]).or(dyn(variables.supplied)[?quota.side][?quota.resource]))))
-                    .orValue(dyn('0'))))
-                    .asApproximateFloat()
-                  * 1000.0
-                + 0.4999995))]
-            .map(each,
-              size(variables.initContainers) == 0 ? each.sum()
-                : ([each.sum() - variables.phases.map(phase, each[phase[0]]).sum()]
-                  + variables.phases.map(phase, phase.map(i, each[i]).sum()))
-                  .max())[0])
-    # For each of `computeQuotas`, one Pod's demand. Pod-level values and overhead count too.
-    - name: demands
-      expression: |-
-        !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
-          : variables.computeQuotas.map(quota,
-            [variables.peaks[variables.computeQuotas.indexOf(quota)]].map(most,
-            [[int(quantity(string(variables.podSpec.?resources[?quota.side][?quota.resource]
-                  .or(variables.containers.all(c,
-                        c.?resources.?requests[?quota.resource].or(c.?resources.?limits[?quota.resource]).orValue(dyn(null)) == null)
-                      ? variables.podSpec.?resources.?limits[?quota.resource]
-                    : optional.none())
-                  .orValue(dyn('0'))))
-                  .asApproximateFloat()
-                * 1000.0
-              + 0.4999995)]
-              .map(stated, stated > most || quota.side == 'limits' && stated > 0 ? stated : most)[0]]
-              .map(sum,
-                quota.side == 'limits' && sum == 0 ? 0
-                  : sum
-                    + int(quantity(string(variables.podSpec.?overhead[?quota.resource].orValue(dyn('0')))).asApproximateFloat()
-                        * 1000.0
-                      + 0.4999995))[0])[0])
-    - name: problems_compute
-      expression: |-
-        (variables.pods == 0 || variables.podSpec == null ? [] : variables.computeQuotas)
-          .map(quota,
-            [variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]]
-              .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(quota.hard)),
-                (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
-                  + (demand % 1000 != 0 ? string(demand) + 'm'
-                    : quota.hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                    : quota.hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                    : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                  + ' of ' + quota.key + ', which exceeds the quota of ' + quota.hard))
-          .filter(found, size(found) > 0)
-    # Whether the request makes a StatefulSet ask for more. A restart makes no new claim.
-    - name: addsClaims
-      expression: |-
-        request.kind.kind == 'StatefulSet' && request.kind.group == 'apps'
-          && (request.operation != 'UPDATE' || variables.wantedPods[0] > variables.wantedPods[1]
-            || object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates)
-    # The quota's keys for claims.
-    - name: claimKeys
-      expression: "['persistentvolumeclaims', 'requests.storage'].filter(k, k in variables.tierQuota || k in variables.tenant)"
-    # Those keys, if the request adds claims.
-    - name: judgedClaimKeys
-      expression: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"
-    - name: problems_claims
-      expression: |-
-        variables.judgedClaimKeys.map(key,
-          [string(variables.tenant[?key].orValue(variables.tierQuota[key]))].map(hard,
-          [variables.replicas
-            * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
-              .map(claim,
-                key.endsWith('claims') ? 1000
-                  : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
-                    + 0.4999995))
-              .sum()]
-            .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
-              (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
-                + (demand % 1000 != 0 ? string(demand) + 'm'
-                  : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
-                  : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
-                  : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
-                + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
-          .filter(found, size(found) > 0)
-    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
-    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
-    - name: isFinal
-      expression: |-
-        request.kind.kind == 'Pod'
-          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
-    - name: required
-      expression: |-
-        request.kind.kind == 'Pod' || variables.keepsPods || !variables.isFinal
-              || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
-            ? []
-          : variables.computeQuotas.filter(quota, quota.resource in ['cpu', 'memory'])
-    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
-    # are empty.
-    - name: templateHint
-      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
-    - name: problems_required_values
-      expression: |-
-        variables.required.map(quota,
-          variables.containers.map(c,
-            !dyn(dyn(c.?resources[?quota.side][?quota.resource])
-              .or(dyn(dyn(c.?resources.?limits[?quota.resource]).or(dyn(variables.supplied)[?quota.side][?quota.resource]))))
-              .hasValue(),
-            'container "' + string(c.?name.orValue('')) + '" has no ' + quota.key + ', which the quota requires; set it'
-              + variables.templateHint))
-          .filter(found, size(found) > 0)
+  # The Pod template, or null where there is none, as in a Pod.
+  - name: podTemplate
+    expression: object.?spec.?jobTemplate.orValue(object).?spec.?template.orValue(null)
+  - name: old_podTemplate
+    expression: oldObject.?spec.?jobTemplate.orValue(oldObject).?spec.?template.orValue(null)
+  # The spec of the Pod or of the Pod template, or null. Reading it never fails.
+  - name: podSpec
+    expression: "(request.kind.kind == 'Pod' ? object : variables.podTemplate).?spec.orValue(null)"
+  # The replica count. It is 1 where a kind has none, or leaves it out.
+  - name: replicas
+    expression: "int(object.?spec.?replicas.orValue(request.kind.kind == 'Scale' ? 0 : 1))"
+  # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+  - name: wantedPods
+    expression: |-
+      [object.spec, oldObject.spec].map(spec,
+        spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
+          : int(spec.?replicas.or(spec.?parallelism).orValue(request.kind.kind == 'Scale' ? 0 : 1)))
+  # Whether a controller owns the object.
+  - name: isControlled
+    expression: object.?metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+  # Whether an update changes the Pod template, and is not the one that stops the workload.
+  - name: restarts
+    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+  # Whether an update asks for more Pods.
+  - name: wantsMore
+    expression: variables.wantedPods[0] > variables.wantedPods[1]
+  # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+  - name: keepsPods
+    expression: |-
+      request.operation == 'UPDATE'
+        && !(variables.podTemplate != null && (variables.restarts || variables.wantsMore && !variables.isControlled))
+  # The tenant's quota. Among many tenants, it has only where the tenant differs from the usual one, in `tier` or in a quota
+  # field.
+  - name: tenant
+    expression: |-
+      dyn({'team-b': {'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '48',
+        'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'}})[?request.?namespace.orValue('')]
+        .orValue({'limits.memory': '32Gi', 'persistentvolumeclaims': '12', 'pods': '24',
+        'requests.cpu': '12', 'requests.memory': '24Gi', 'requests.storage': '200Gi'})
+  # Whether the request adds no Pod and resizes none, is a step of Kubernetes' own autoscaler, or is for a Job that wants no
+  # Pod.
+  - name: asksForNothing
+    expression: |-
+      variables.keepsPods && (request.kind.kind == 'Pod' ? request.?subResource.orValue('') == '' : !variables.wantsMore)
+        || request.?subResource.orValue('') == 'scale'
+          && request.userInfo.?username.orValue('').matches('^system:(kube-controller-manager$|serviceaccount:kube-system:)')
+        || request.kind.group == 'batch'
+          && [object.?spec, object.?spec.?jobTemplate.?spec].exists(spec,
+            spec.?suspend.orValue(false) == true || spec.?parallelism.orValue(1) == 0 || spec.?completions.orValue(1) == 0)
+  # How many Pods must fit at once. It is 0 for a request that is not judged.
+  - name: pods
+    expression: |-
+      request.kind.kind in ['ReplicaSet', 'Job'] && variables.isControlled || variables.asksForNothing ? 0 : variables.replicas
+  - name: problems_pods
+    expression: |-
+      ['pods'].map(key, quantity(string(variables.pods)).isGreaterThan(quantity(variables.tenant[key])),
+        (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
+          + variables.tenant[key])
+  # A record for each of those that caps a compute resource. It has the `key`, the `resource`, and `requests` or `limits` as
+  # its `side`.
+  - name: computeQuotas
+    expression: |-
+      [{'key': 'requests.cpu', 'resource': 'cpu', 'side': 'requests'},
+        {'key': 'requests.memory', 'resource': 'memory', 'side': 'requests'}]
+        + [{'key': 'limits.memory', 'resource': 'memory', 'side': 'limits'}]
+  # The same containers in the order in which they start, so with the init containers first.
+  - name: containersInOrder
+    expression: variables.podSpec.?initContainers.orValue([]) + variables.podSpec.?containers.orValue([])
+  # What the namespace will give a template's containers. A Pod has it already.
+  - name: supplied
+    expression: "request.kind.kind == 'Pod' ? {} : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}"
+  # For each of `computeQuotas`, what each container needs, in thousandths. It is 0 where there is no value.
+  - name: needs
+    expression: |-
+      variables.computeQuotas.map(quota,
+        variables.containersInOrder.map(c,
+          int(quantity(string(dyn(c.?resources[?quota.side][?quota.resource]
+                .or(c.?resources.?limits[?quota.resource].or(dyn(variables.supplied)[?quota.side][?quota.resource])))
+                .orValue(dyn('0')))).asApproximateFloat() * 1000.0 + 0.4999995)))
+  # The positions of the init containers that keep running.
+  - name: sidecars
+    expression: |-
+      variables.podSpec.?initContainers.orValue([]).map(c, c.?restartPolicy.orValue('') == 'Always',
+        variables.podSpec.?initContainers.orValue([]).indexOf(c))
+  # For each one that runs to completion, its position and those of the sidecars that run beside it.
+  - name: phases
+    expression: |-
+      variables.podSpec.?initContainers.orValue([]).map(c, c.?restartPolicy.orValue('') != 'Always',
+        variables.podSpec.?initContainers.orValue([]).indexOf(c))
+        .map(i, [i] + variables.sidecars.filter(s, s < i))
+  # For each of `computeQuotas`, the most that a Pod's containers need at once.
+  - name: peaks
+    expression: |-
+      variables.needs.map(each,
+        size(variables.podSpec.?initContainers.orValue([])) == 0 ? each.sum()
+          : ([each.sum() - variables.phases.map(phase, each[phase[0]]).sum()]
+            + variables.phases.map(phase, phase.map(i, each[i]).sum())).max())
+  # For each of `computeQuotas`, one Pod's demand. Pod-level values and overhead count too.
+  - name: demands
+    expression: |-
+      !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
+        : variables.computeQuotas.map(quota,
+          [variables.peaks[variables.computeQuotas.indexOf(quota)]].map(most,
+          [[int(quantity(string(variables.podSpec.?resources[?quota.side][?quota.resource]
+                .or(variables.containersInOrder.all(c,
+                      c.?resources.?requests[?quota.resource].or(c.?resources.?limits[?quota.resource]).orValue(dyn(null)) == null)
+                    ? variables.podSpec.?resources.?limits[?quota.resource]
+                  : optional.none()).orValue(dyn('0')))).asApproximateFloat() * 1000.0 + 0.4999995)]
+            .map(stated, [stated, quota.side == 'limits' && stated > 0 ? 0 : most].max())[0]]
+            .map(sum,
+              quota.side == 'limits' && sum == 0 ? 0
+                : sum
+                  + int(quantity(string(variables.podSpec.?overhead[?quota.resource].orValue(dyn('0')))).asApproximateFloat() * 1000.0
+                    + 0.4999995))[0])[0])
+  - name: problems_compute
+    expression: |-
+      (variables.pods == 0 || variables.podSpec == null ? [] : variables.computeQuotas)
+        .map(quota,
+          quantity(string(variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]) + 'm')
+            .isGreaterThan(quantity(dyn(variables.tenant[quota.key]))),
+          [variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]].map(demand,
+          [dyn(variables.tenant[quota.key])].map(hard,
+            (variables.pods == 1 ? '1 Pod needs ' : string(variables.pods) + ' replicas need ')
+              + (demand % 1000 != 0 ? string(demand) + 'm'
+                : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+              + ' of ' + quota.key + ', which exceeds the quota of ' + string(hard))[0])[0])
+  # Whether the request makes a StatefulSet ask for more. A restart makes no new claim.
+  - name: addsClaims
+    expression: |-
+      request.kind.kind == 'StatefulSet' && request.kind.group == 'apps'
+        && (request.operation != 'UPDATE' || variables.wantsMore
+          || object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates)
+  - name: problems_claims
+    expression: |-
+      (!variables.addsClaims ? [] : ['persistentvolumeclaims', 'requests.storage']).map(key,
+        [string(variables.tenant[key])].map(hard,
+        [variables.replicas
+          * (object.spec.?volumeClaimTemplates.orValue(null) == null ? [] : object.spec.volumeClaimTemplates)
+            .map(claim,
+              key.endsWith('claims') ? 1000
+                : int(quantity(string(claim.?spec.?resources.?requests.?storage.orValue('0'))).asApproximateFloat() * 1000.0
+                  + 0.4999995)).sum()]
+          .map(demand, quantity(string(demand) + 'm').isGreaterThan(quantity(hard)),
+            (variables.replicas == 1 ? '1 Pod needs ' : string(variables.replicas) + ' replicas need ')
+              + (demand % 1000 != 0 ? string(demand) + 'm'
+                : hard.endsWith('i') && demand % 1073741824000 == 0 ? string(demand / 1073741824000) + 'Gi'
+                : hard.endsWith('i') && demand % 1048576000 == 0 ? string(demand / 1048576000) + 'Mi'
+                : demand % 1000000000 == 0 ? string(demand / 1000000000) + 'M' : string(demand / 1000))
+              + ' of ' + key + ', which exceeds the quota of ' + hard))[0])
+        .map(found, size(found) > 0, found[0])
+  # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+  # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
+  - name: isFinal
+    expression: |-
+      request.kind.kind == 'Pod' || variables.podSpec != null && (oldObject != null && variables.restarts || !variables.isControlled)
+  # The quotas for which Kubernetes wants a value from each container, if a container may lack one and the Pod has no
+  # resources of its own.
+  - name: required
+    expression: |-
+      request.kind.kind == 'Pod' || variables.keepsPods || !variables.needs.exists(each, 0 in each) || !variables.isFinal
+            || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
+          ? []
+        : variables.computeQuotas.filter(quota, quota.resource in ['cpu', 'memory'])
+  # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+  # are empty.
+  - name: templateHint
+    expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
+  - name: problems_required_values
+    expression: |-
+      variables.required.map(quota,
+        variables.containersInOrder.map(c,
+          !c.?resources[?quota.side][?quota.resource]
+            .or(c.?resources.?limits[?quota.resource].or(dyn(variables.supplied)[?quota.side][?quota.resource])).hasValue(),
+          'container "' + string(c.?name.orValue('')) + '" has no ' + quota.key + ', which the quota requires; set it'
+            + variables.templateHint))
+        .map(found, size(found) > 0, found[0])
   validations:
-    # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
-    - expression: size(variables.problems_pods) == 0
-      message: "budget: the replicas exceed the quota of Pods"
-      messageExpression: "'budget: ' + variables.problems_pods[0]"
-    # The replicas times the Pod's effective request, and its limit, fit the quota.
-    - expression: size(variables.problems_compute) == 0
-      message: "budget: the workload can never fit the quota"
-      messageExpression: "'budget: ' + variables.problems_compute[0][0]"
-    # A StatefulSet's claims fit the quota, in number and size, also for each storage class.
-    - expression: size(variables.problems_claims) == 0
-      message: "budget: the claims can never fit the quota"
-      messageExpression: "'budget: ' + variables.problems_claims[0][0]"
-    # Each container of a template has the CPU and memory values that the quota requires of every Pod.
-    - expression: size(variables.problems_required_values) == 0
-      message: "budget: a container lacks a value that the quota requires"
-      messageExpression: "'budget: ' + variables.problems_required_values[0][0]"
+  # The replicas fit `pods` and `count/pods`. This is also judged on `/scale`.
+  - expression: size(variables.problems_pods) == 0
+    message: "budget: the replicas exceed the quota of Pods"
+    messageExpression: "'budget: ' + variables.problems_pods[0]"
+  # The replicas times the Pod's effective request, and its limit, fit the quota.
+  - expression: size(variables.problems_compute) == 0
+    message: "budget: the workload can never fit the quota"
+    messageExpression: "'budget: ' + variables.problems_compute[0]"
+  # A StatefulSet's claims fit the quota, in number and size, also for each storage class.
+  - expression: size(variables.problems_claims) == 0
+    message: "budget: the claims can never fit the quota"
+    messageExpression: "'budget: ' + variables.problems_claims[0]"
+  # Each container of a template has the CPU and memory values that the quota requires of every Pod.
+  - expression: size(variables.problems_required_values) == 0
+    message: "budget: a container lacks a value that the quota requires"
+    messageExpression: "'budget: ' + variables.problems_required_values[0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -10,8 +10,8 @@ metadata:
     lockstep/policy: worker-bounds
   annotations:
     lockstep/description: >-
-      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+      Bounds each container's requests and limits, and the whole Pod's request (requests.min: cpu 100m, memory 128Mi;
+      requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/format: v3
     lockstep/labels: "app.kubernetes.io/name=game"
     lockstep/validations: "limit-max,request-max,request-min"
@@ -22,144 +22,128 @@ spec:
     objectSelector: {}
     namespaceSelector:
       matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
+      - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [pods, replicationcontrollers]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/resize, pods/dynamic]}
-      - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
-         resources: [daemonsets, deployments, replicasets, statefulsets]}
-      - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [pods, replicationcontrollers, pods/resize, pods/dynamic]}
+    - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [daemonsets, deployments, replicasets, statefulsets]}
+    - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
-    - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
-    # Whether the object, or its Pod template, has all of the rule's labels.
-    - name: hasLabels
-      expression: |-
-        [object, variables.podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
-    - name: old_podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
-    - name: old_hasLabels
-      expression: |-
-        [oldObject, variables.old_podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
-    - name: podSpec
-      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
-    # App containers, init containers and sidecars. Ephemeral containers are not among them.
-    - name: containers
-      expression: |-
-        variables.podSpec.?containers.orValue([])
-          + (variables.podSpec.?initContainers.orValue(null) == null ? [] : variables.podSpec.initContainers)
-    - name: old_podSpec
-      expression: "request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)"
-    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
-    - name: wantedPods
-      expression: |-
-        [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
-      expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
-    - name: keepsPods
-      expression: |-
-        request.operation == 'UPDATE' && variables.old_hasLabels
-          && !(variables.podTemplate != null && variables.hasLabels
-            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
-    # What is judged, after and before an update.
-    - name: judged_values
-      expression: |-
-        [variables.podSpec, variables.old_podSpec].map(pod_spec,
-          (pod_spec.?containers.orValue([]) + (pod_spec.?initContainers.orValue(null) == null ? [] : pod_spec.initContainers)
-            + [pod_spec])
-            .map(c, c.?resources.orValue(null)))
-    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-    - name: is_skipped
-      expression: |-
-        !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
-          || variables.keepsPods
-            && (variables.podSpec == variables.old_podSpec || variables.judged_values[0] == variables.judged_values[1])
-    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
-    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
-    - name: isFinal
-      expression: |-
-        request.kind.kind == 'Pod'
-          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
-    # are empty.
-    - name: templateHint
-      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
-    # What the namespace will give a template's containers. A Pod has it already.
-    - name: supplied
-      expression: |-
-        request.kind.kind == 'Pod' ? {}
-          : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}
-    - name: problems_limit_max
-      expression: |-
-        [variables.containers.map(c,
-          [string(c.?resources.?limits[?'memory'].or(dyn(variables.supplied).?limits[?'memory'])
-            .or(variables.podSpec.?resources.?limits[?'memory']).orValue(dyn('')))]
-            .map(limit,
-              limit == '' ? variables.isFinal
-                : !quantity(limit).isGreaterThan(quantity('0')) || quantity(limit).isGreaterThan(quantity('8Gi'))
-                  || c.?resources.?limits[?'memory'].orValue(dyn(null)) == null
-                    && quantity(string(c.?resources.?requests[?'memory'].orValue(dyn('0')))).isGreaterThan(quantity(limit)),
-              'container "' + string(c.?name.orValue('')) + '" memory limit '
-                + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
-                  : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
-                  : limit + (quantity(limit).isGreaterThan(quantity('0')) ? ', the default, is below its request' : ' means no limit')
-                    + '; set at most 8Gi')))
-          .filter(found, size(found) > 0)]
-          .filter(found, size(found) > 0)
-    - name: problems_request_max
-      expression: |-
-        [variables.containers.map(c,
-          [string(c.?resources.?requests[?'cpu']
-            .or(c.?resources.?limits[?'cpu'].or(dyn(variables.supplied).?requests[?'cpu']))
-            .or(variables.podSpec.?resources.?requests[?'cpu'].or(variables.podSpec.?resources.?limits[?'cpu']))
-            .orValue(dyn('')))]
-            .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
-              'container "' + string(c.?name.orValue('')) + '" cpu request ' + asked + ' exceeds 4'))
-          .filter(found, size(found) > 0)]
-          .filter(found, size(found) > 0)
-    - name: problems_request_min
-      expression: |-
-        [variables.containers.map(c,
-          [string(c.?resources.?requests[?'cpu']
-            .or(c.?resources.?limits[?'cpu'].or(dyn(variables.supplied).?requests[?'cpu']))
-            .or(variables.podSpec.?resources.?requests[?'cpu'].or(variables.podSpec.?resources.?limits[?'cpu']))
-            .orValue(dyn('')))]
-            .map(asked, asked == '' ? variables.isFinal : quantity('100m').isGreaterThan(quantity(asked)),
-              'container "' + string(c.?name.orValue('')) + '" cpu request '
-                + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
-          .filter(found, size(found) > 0),
-         variables.containers.map(c,
-          [string(c.?resources.?requests[?'memory']
-            .or(c.?resources.?limits[?'memory'].or(dyn(variables.supplied).?requests[?'memory']))
-            .or(variables.podSpec.?resources.?requests[?'memory'].or(variables.podSpec.?resources.?limits[?'memory']))
-            .orValue(dyn('')))]
-            .map(asked, asked == '' ? variables.isFinal : quantity('128Mi').isGreaterThan(quantity(asked)),
-              'container "' + string(c.?name.orValue('')) + '" memory request '
-                + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
-          .filter(found, size(found) > 0)]
-          .filter(found, size(found) > 0)
+  # The Pod template, or null where there is none, as in a Pod.
+  - name: podTemplate
+    expression: object.?spec.?jobTemplate.orValue(object).?spec.?template.orValue(null)
+  # Whether the object, or its Pod template, has all of the rule's labels.
+  - name: hasLabels
+    expression: |-
+      [object, variables.podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
+  - name: old_podTemplate
+    expression: oldObject.?spec.?jobTemplate.orValue(oldObject).?spec.?template.orValue(null)
+  - name: old_hasLabels
+    expression: |-
+      [oldObject, variables.old_podTemplate].exists(o, o.?metadata.?labels[?'app.kubernetes.io/name'].orValue(dyn(null)) == 'game')
+  # The spec of the Pod or of the Pod template, or null. Reading it never fails.
+  - name: podSpec
+    expression: "(request.kind.kind == 'Pod' ? object : variables.podTemplate).?spec.orValue(null)"
+  # App containers, init containers and sidecars. Ephemeral containers are not among them.
+  - name: containers
+    expression: variables.podSpec.?containers.orValue([]) + variables.podSpec.?initContainers.orValue([])
+  - name: old_podSpec
+    expression: "(request.kind.kind == 'Pod' ? oldObject : variables.old_podTemplate).?spec.orValue(null)"
+  # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+  - name: wantedPods
+    expression: |-
+      [object.spec, oldObject.spec].map(spec,
+        spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+  # Whether a controller owns the object.
+  - name: isControlled
+    expression: object.?metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+  # Whether an update changes the Pod template, and is not the one that stops the workload.
+  - name: restarts
+    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+  # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+  - name: keepsPods
+    expression: |-
+      request.operation == 'UPDATE' && variables.old_hasLabels
+        && !(variables.podTemplate != null && variables.hasLabels
+          && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && !variables.isControlled))
+  # What is judged, after and before an update.
+  - name: to_judge
+    expression: |-
+      [variables.podSpec, variables.old_podSpec].map(pod_spec,
+        (pod_spec.?containers.orValue([]) + pod_spec.?initContainers.orValue([]) + [pod_spec]).map(c, c.?resources))
+  # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
+  - name: is_skipped
+    expression: |-
+      !variables.hasLabels && (oldObject == null || !variables.old_hasLabels)
+        || variables.keepsPods && (variables.podSpec == variables.old_podSpec || variables.to_judge[0] == variables.to_judge[1])
+  # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+  # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
+  - name: isFinal
+    expression: request.kind.kind == 'Pod' || oldObject != null && variables.restarts || !variables.isControlled
+  # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+  # are empty.
+  - name: templateHint
+    expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
+  # What the namespace will give a template's containers. A Pod has it already.
+  - name: supplied
+    expression: "request.kind.kind == 'Pod' ? {} : {'limits': {'memory': '512Mi'}, 'requests': {'memory': '512Mi'}}"
+  - name: problems_limit_max
+    expression: |-
+      variables.containers.map(c,
+        [string(c.?resources.?limits.?memory
+          .or(dyn(variables.supplied).?limits.?memory.or(variables.podSpec.?resources.?limits.?memory)).orValue(''))]
+          .map(limit,
+            limit == '' ? variables.isFinal
+              : !quantity(limit).isGreaterThan(quantity('0')) || quantity(limit).isGreaterThan(quantity('8Gi'))
+                || c.?resources.?limits.?memory.orValue(null) == null
+                  && quantity(string(c.?resources.?requests.?memory.orValue('0'))).isGreaterThan(quantity(limit)),
+            'container "' + c.?name.orValue('') + '" memory limit '
+              + (limit == '' ? 'is missing; set at most 8Gi' + variables.templateHint
+                : quantity(limit).isGreaterThan(quantity('8Gi')) ? limit + ' exceeds 8Gi'
+                : limit + (quantity(limit).isGreaterThan(quantity('0')) ? ', the default, is below its request' : ' means no limit')
+                  + '; set at most 8Gi')))
+        .filter(found, found != [])
+  - name: problems_request_max
+    expression: |-
+      variables.containers.map(c,
+        [string(c.?resources.?requests.?cpu
+          .or(c.?resources.?limits.?cpu.or(dyn(variables.supplied).?requests.?cpu))
+          .or(variables.podSpec.?resources.?requests.?cpu.or(variables.podSpec.?resources.?limits.?cpu)).orValue(''))]
+          .map(asked, asked != '' && quantity(asked).isGreaterThan(quantity('4')),
+            'container "' + c.?name.orValue('') + '" cpu request ' + asked + ' exceeds 4'))
+        .filter(found, found != [])
+  - name: problems_request_min
+    expression: |-
+      variables.containers.map(c,
+        [string(c.?resources.?requests.?cpu
+          .or(c.?resources.?limits.?cpu.or(dyn(variables.supplied).?requests.?cpu))
+          .or(variables.podSpec.?resources.?requests.?cpu.or(variables.podSpec.?resources.?limits.?cpu)).orValue(''))]
+          .map(asked, asked == '' ? variables.isFinal : quantity('100m').isGreaterThan(quantity(asked)),
+            'container "' + c.?name.orValue('') + '" cpu request '
+              + (asked == '' ? 'is missing; set at least 100m' + variables.templateHint : asked + ' is below 100m')))
+        .filter(found, found != [])
+       + variables.containers.map(c,
+        [string(c.?resources.?requests.?memory
+          .or(c.?resources.?limits.?memory.or(dyn(variables.supplied).?requests.?memory))
+          .or(variables.podSpec.?resources.?requests.?memory.or(variables.podSpec.?resources.?limits.?memory)).orValue(''))]
+          .map(asked, asked == '' ? variables.isFinal : quantity('128Mi').isGreaterThan(quantity(asked)),
+            'container "' + c.?name.orValue('') + '" memory request '
+              + (asked == '' ? 'is missing; set at least 128Mi' + variables.templateHint : asked + ' is below 128Mi')))
+        .filter(found, found != [])
   validations:
-    # Each container has a limit above zero and at most `limits.max`.
-    - expression: variables.is_skipped || size(variables.problems_limit_max) == 0
-      message: "game-bounds: a container's limit is missing or too high"
-      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_limit_max[0][0][0]"
-    # Each request is at most `requests.max`.
-    - expression: variables.is_skipped || size(variables.problems_request_max) == 0
-      message: "game-bounds: a container's request is too high"
-      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_max[0][0][0]"
-    # Each container has a request of at least `requests.min`.
-    - expression: variables.is_skipped || size(variables.problems_request_min) == 0
-      message: "game-bounds: a container's request is missing or too low"
-      messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_min[0][0][0]"
+  # Each container has a limit above zero and at most `limits.max`.
+  - expression: variables.is_skipped || size(variables.problems_limit_max) == 0
+    message: "game-bounds: a container's limit is missing or too high"
+    messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_limit_max[0][0]"
+  # Each request is at most `requests.max`.
+  - expression: variables.is_skipped || size(variables.problems_request_max) == 0
+    message: "game-bounds: a container's request is too high"
+    messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_max[0][0]"
+  # Each container has a request of at least `requests.min`.
+  - expression: variables.is_skipped || size(variables.problems_request_min) == 0
+    message: "game-bounds: a container's request is missing or too low"
+    messageExpression: "variables.is_skipped ? '' : 'game-bounds: ' + variables.problems_request_min[0][0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -20,98 +20,92 @@ spec:
     objectSelector: {}
     namespaceSelector:
       matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
+      - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-      - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [pods, replicationcontrollers]}
-      - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [pods/dynamic]}
-      - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
-         resources: [daemonsets, deployments, replicasets, statefulsets]}
-      - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [pods, replicationcontrollers, pods/dynamic]}
+    - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [daemonsets, deployments, replicasets, statefulsets]}
+    - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
   variables:
-    # A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
-    - name: controllers
-      expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
-    # The Pod template, or null where there is none, as in a Pod.
-    - name: podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(null)"
-    - name: old_podTemplate
-      expression: "(request.kind.kind == 'CronJob' ? oldObject.?spec.?jobTemplate.?spec : oldObject.?spec).?template.orValue(null)"
-    # The spec of the Pod or of the Pod template, or null. Reading it never fails.
-    - name: podSpec
-      expression: "request.kind.kind == 'Pod' ? object.?spec.orValue(null) : variables.podTemplate.?spec.orValue(null)"
-    - name: old_podSpec
-      expression: "request.kind.kind == 'Pod' ? oldObject.?spec.orValue(null) : variables.old_podTemplate.?spec.orValue(null)"
-    # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
-    - name: wantedPods
-      expression: |-
-        [object.spec, oldObject.spec].map(spec,
-          spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
-    # Whether an update changes the Pod template, and is not the one that stops the workload.
-    - name: restarts
-      expression: |-
-        variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
-    # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
-    - name: keepsPods
-      expression: |-
-        request.operation == 'UPDATE'
-          && !(variables.podTemplate != null
-            && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && size(variables.controllers) == 0))
-    # What is judged, after and before an update.
-    - name: judged_values
-      expression: |-
-        [variables.podSpec, variables.old_podSpec].map(pod_spec, ['nodeSelector', 'nodeName', 'tolerations'].map(key, pod_spec[?key]))
-    # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
-    - name: is_skipped
-      expression: |-
-        variables.keepsPods
-          && (variables.podSpec == variables.old_podSpec || variables.judged_values[0] == variables.judged_values[1])
-    # The pool that the node selector picks, or null.
-    - name: selected
-      expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
-    # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
-    # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
-    - name: isFinal
-      expression: |-
-        request.kind.kind == 'Pod'
-          || variables.podSpec != null && (oldObject != null && variables.restarts || size(variables.controllers) == 0)
-    # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
-    # are empty.
-    - name: templateHint
-      expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
-    - name: passes_node_name
-      expression: |-
-        variables.podSpec.?nodeName.orValue(null) in [dyn(null), dyn('')]
-          || request.kind.kind == 'Pod'
-            && (request.operation != 'CREATE' || !has(request.userInfo.username) && has(object.metadata.uid))
-    - name: problems_tolerations
-      expression: |-
-        (variables.podSpec.?tolerations.orValue(null) == null ? [] : variables.podSpec.tolerations)
-          .map(t,
-            !(t.?key.orValue('') == 'example.com/pool'
-                ? t.?operator.orValue('') in ['', 'Equal'] && t.?value.orValue('') == 'games'
-                  && t.?effect.orValue('') == 'NoSchedule'
-              : t.?key.orValue('').startsWith('node.kubernetes.io/')),
-            (t.?key.orValue('') == '' ? 'a toleration with no key'
-                : 'toleration "' + t.key + (t.?operator.orValue('') == 'Exists' ? '' : '=' + t.?value.orValue(''))
-                  + (t.?effect.orValue('') == '' ? '' : ':' + t.effect) + '"')
-              + (t.?operator.orValue('') in ['', 'Equal'] ? '' : ' (operator ' + t.operator + ')')
-              + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
+  # The Pod template, or null where there is none, as in a Pod.
+  - name: podTemplate
+    expression: object.?spec.?jobTemplate.orValue(object).?spec.?template.orValue(null)
+  - name: old_podTemplate
+    expression: oldObject.?spec.?jobTemplate.orValue(oldObject).?spec.?template.orValue(null)
+  # The spec of the Pod or of the Pod template, or null. Reading it never fails.
+  - name: podSpec
+    expression: "(request.kind.kind == 'Pod' ? object : variables.podTemplate).?spec.orValue(null)"
+  - name: old_podSpec
+    expression: "(request.kind.kind == 'Pod' ? oldObject : variables.old_podTemplate).?spec.orValue(null)"
+  # How many Pods a workload asks for, after and before an update. None while it is suspended or paused.
+  - name: wantedPods
+    expression: |-
+      [object.spec, oldObject.spec].map(spec,
+        spec.?suspend.or(spec.?paused).orValue(false) == true ? 0 : int(spec.?replicas.or(spec.?parallelism).orValue(1)))
+  # Whether a controller owns the object.
+  - name: isControlled
+    expression: object.?metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false) == true)
+  # Whether an update changes the Pod template, and is not the one that stops the workload.
+  - name: restarts
+    expression: variables.podTemplate != variables.old_podTemplate && (variables.wantedPods[0] != 0 || variables.wantedPods[1] == 0)
+  # Whether this is an update, of an object that the rule already applied to, that starts no Pod.
+  - name: keepsPods
+    expression: |-
+      request.operation == 'UPDATE'
+        && !(variables.podTemplate != null
+          && (variables.restarts || variables.wantedPods[0] > variables.wantedPods[1] && !variables.isControlled))
+  # What is judged, after and before an update.
+  - name: to_judge
+    expression: |-
+      [variables.podSpec, variables.old_podSpec].map(pod_spec, ['nodeSelector', 'nodeName', 'tolerations'].map(key, pod_spec[?key]))
+  # Whether the object is out of the rule's scope, or an update changes nothing that the policy judges.
+  - name: is_skipped
+    expression: variables.keepsPods && (variables.podSpec == variables.old_podSpec || variables.to_judge[0] == variables.to_judge[1])
+  # The pool that the node selector picks, or null.
+  - name: selected
+    expression: variables.podSpec.?nodeSelector[?'example.com/pool'].orValue(dyn(null))
+  # Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the
+  # rule sets `templates: false`, or a controller owns the object and the request replaces no Pod.
+  - name: isFinal
+    expression: request.kind.kind == 'Pod' || oldObject != null && variables.restarts || !variables.isControlled
+  # Words to add to a message about a missing value. In a Pod template they mention `templates: false`, and in a Pod they
+  # are empty.
+  - name: templateHint
+    expression: "request.kind.kind == 'Pod' ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
+  - name: passes_node_name
+    expression: |-
+      variables.podSpec.?nodeName.orValue(null) in [dyn(null), dyn('')]
+        || request.kind.kind == 'Pod'
+          && (request.operation != 'CREATE' || !has(request.userInfo.username) && has(object.metadata.uid))
+  - name: problems_tolerations
+    expression: |-
+      variables.podSpec.?tolerations.orValue([]).map(t,
+        !(t.?key.orValue('') == 'example.com/pool'
+            ? t.?operator.orValue('') in ['', 'Equal'] && t.?value.orValue('') == 'games'
+              && t.?effect.orValue('') == 'NoSchedule'
+          : t.?key.orValue('').startsWith('node.kubernetes.io/')),
+        (t.?key.orValue('') == '' ? 'a toleration with no key'
+            : 'toleration "' + t.key + (t.?operator.orValue('') == 'Exists' ? '' : '=' + t.?value.orValue(''))
+              + (t.?effect.orValue('') == '' ? '' : ':' + t.effect) + '"')
+          + (t.?operator.orValue('') in ['', 'Equal'] ? '' : ' (operator ' + t.operator + ')')
+          + ' is not allowed; tolerate only example.com/pool=games:NoSchedule')
   validations:
-    # The node selector picks the pool.
-    - expression: "variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games')"
-      message: "game-pool: the node selector must pick the pool"
-      messageExpression: |-
-        variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games') ? ''
-          : 'game-pool: nodeSelector "example.com/pool" is '
-            + (variables.selected == null ? 'missing; set it to "games"' + variables.templateHint
-              : '"' + string(variables.selected) + '"; set it to "games"')
-    # No new Pod and no template has a `nodeName`.
-    - expression: variables.is_skipped || variables.passes_node_name
-      message: "game-pool: nodeName bypasses the scheduler; remove it"
-    # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
-    - expression: variables.is_skipped || size(variables.problems_tolerations) == 0
-      message: "game-pool: a toleration reaches outside the pool"
-      messageExpression: "variables.is_skipped ? '' : 'game-pool: ' + variables.problems_tolerations[0]"
+  # The node selector picks the pool.
+  - expression: "variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games')"
+    message: "game-pool: the node selector must pick the pool"
+    messageExpression: |-
+      variables.is_skipped || (variables.selected == null ? !variables.isFinal : variables.selected == 'games') ? ''
+        : 'game-pool: nodeSelector "example.com/pool" is '
+          + (variables.selected == null ? 'missing; set it to "games"' + variables.templateHint
+            : '"' + string(variables.selected) + '"; set it to "games"')
+  # No new Pod and no template has a `nodeName`.
+  - expression: variables.is_skipped || variables.passes_node_name
+    message: "game-pool: nodeName bypasses the scheduler; remove it"
+  # Only the pool's own `NoSchedule` taint, the listed keys and `node.kubernetes.io/*` are tolerated.
+  - expression: variables.is_skipped || size(variables.problems_tolerations) == 0
+    message: "game-pool: a toleration reaches outside the pool"
+    messageExpression: "variables.is_skipped ? '' : 'game-pool: ' + variables.problems_tolerations[0]"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -20,39 +20,39 @@ spec:
     objectSelector: {}
     namespaceSelector:
       matchExpressions:
-        - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gatekeeper-system","kube-system"]}
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: ["gatekeeper-system","kube-system"]}
     resourceRules:
-      - {apiGroups: [sandbox.opensandbox.io], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [batchsandboxes]}
+    - {apiGroups: [sandbox.opensandbox.io], apiVersions: ["*"], operations: [UPDATE], scope: "*", resources: [batchsandboxes]}
   variables:
-    # The guarded field, or null.
-    - name: value
-      expression: |-
-        type(object.?spec.orValue(null)) == list ? object.spec
-          : object.?spec.?poolRef.orValue(dyn(null))
-    - name: old_value
-      expression: |-
-        type(oldObject.?spec.orValue(null)) == list ? oldObject.spec
-          : oldObject.?spec.?poolRef.orValue(dyn(null))
-    - name: shown
-      expression: |-
-        variables.value == null ? '' : type(variables.value) == list ? '[...]' : type(variables.value) == map ? '{...}'
-          : string(variables.value)
-    - name: old_shown
-      expression: |-
-        variables.old_value == null ? '' : type(variables.old_value) == list ? '[...]' : type(variables.old_value) == map ? '{...}'
-          : string(variables.old_value)
-    - name: passes_transition
-      expression: |-
-        variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
-          || variables.old_shown in ['', '*'] || variables.shown in ['']
+  # The guarded field, or null.
+  - name: value
+    expression: |-
+      type(object.?spec.orValue(null)) == list ? object.spec
+        : object.?spec.?poolRef.orValue(dyn(null))
+  - name: old_value
+    expression: |-
+      type(oldObject.?spec.orValue(null)) == list ? oldObject.spec
+        : oldObject.?spec.?poolRef.orValue(dyn(null))
+  - name: shown
+    expression: |-
+      variables.value == null ? '' : type(variables.value) == list ? '[...]' : type(variables.value) == map ? '{...}'
+        : string(variables.value)
+  - name: old_shown
+    expression: |-
+      variables.old_value == null ? '' : type(variables.old_value) == list ? '[...]' : type(variables.old_value) == map ? '{...}'
+        : string(variables.old_value)
+  - name: passes_transition
+    expression: |-
+      variables.value == variables.old_value || variables.shown == '' && variables.old_shown == ''
+        || variables.old_shown in ['', '*'] || variables.shown in ['']
   validations:
-    # The field is unchanged, or its old value is in `from`, or its new one in `to`.
-    - expression: variables.passes_transition
-      message: "pool-ref: the field cannot change this way"
-      messageExpression: |-
-        variables.passes_transition ? ''
-          : 'pool-ref: ' + ['spec', 'poolRef'].join('.') + ' cannot change from "' + variables.old_shown + '" to "'
-            + variables.shown + '"; clear it first'
+  # The field is unchanged, or its old value is in `from`, or its new one in `to`.
+  - expression: variables.passes_transition
+    message: "pool-ref: the field cannot change this way"
+    messageExpression: |-
+      variables.passes_transition ? ''
+        : 'pool-ref: ' + ['spec', 'poolRef'].join('.') + ' cannot change from "' + variables.old_shown + '" to "' + variables.shown
+          + '"; clear it first'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

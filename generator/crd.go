@@ -29,6 +29,8 @@ func (s *Set) CRDRules(constraint *unstructured.Unstructured, schema *apiextensi
 		if err != nil {
 			return nil, err
 		}
+		// A CRD's rules are given the whole object, also for a request to /scale.
+		delete(given, link.Flat(link.GuardsScale))
 		parameters := map[string]ref.Val{}
 		// A Constraint leaves out what its template would take anyway.
 		for name, text := range linked.Fallbacks() {

@@ -96,7 +96,7 @@ func withValidation(expression string) string {
 func TestErrorsInExpressions(t *testing.T) {
 	for expression, want := range map[string]string{
 		"variables.contaners.size() > 0":      `p:7:16: there is no variable "contaners"; did you mean "containers"?`,
-		"variables.shapeFaults == []":         `p:7:16: there is no variable "shapeFaults"`,
+		"variables.quantityFaults == []":      `p:7:16: there is no variable "quantityFaults"`,
 		"1 +":                                 "p:7:10: Syntax error: mismatched input '<EOF>' expecting {'[', '{', '(', '.', '-', '!', 'true', 'false', 'null', NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}",
 		"params.max > 1":                      `p:7:13: there is no parameter "max"`,
 		"has(params.rule.name) && nope(1)":    `p:7:36: undeclared reference to 'nope'`,

@@ -15,13 +15,13 @@ import (
 // TestTheExamplesPoliciesCanBeReviewed reads the committed files, which `generate --check` keeps current.
 func TestTheExamplesPoliciesCanBeReviewed(t *testing.T) {
 	comment := regexp.MustCompile(`(?m)^ *#.*\n`)
-	nextBound := regexp.MustCompile(`,\n \b`)
+	nextBound := regexp.MustCompile(`\n \+ \b`)
 	constantBranch := regexp.MustCompile(`(^|[(,:?]|&&|\|\|)\s*(true|false)\s*(\?|&&|\|\|)|&&\s*(true|false)\s*($|[),:?]|&&|\|\|)|\|\|\s*true\b`)
-	for rule, kib := range map[string]int{"pool-ref": 3, "game-pool": 6, "game-bounds": 9, "budget": 14} {
+	for rule, limit := range map[string]int{"pool-ref": 3000, "game-pool": 6000, "game-bounds": 8000, "budget": 12000} {
 		data, err := os.ReadFile("../cel/" + rule + ".yaml")
 		require.NoError(t, err)
 		text := comment.ReplaceAllString(string(data), "")
-		assert.LessOrEqual(t, len(text), kib<<10, rule)
+		assert.LessOrEqual(t, len(text), limit, rule)
 		if rule != "pool-ref" {
 			assert.NotRegexp(t, `\b(type|isQuantity)\(`, text, "%s judges only kinds that the server has validated", rule)
 			assert.LessOrEqual(t, strings.Count(text, "- name: old_"), 3, rule)

@@ -112,6 +112,7 @@ func (e *CEL) Judge(ctx context.Context, request Request) (Result, error) {
 	if err != nil || exemptFromPolicies(request.Resource.GroupResource()) {
 		return Result{}, err
 	}
+	request.Object, request.OldObject = decoded(request.Object), decoded(request.OldObject)
 	attributes := request.attributes(e.readsOptions)
 	record := &celRecord{}
 	ctx = context.WithValue(ctx, celRecordKey{}, record)

@@ -42,14 +42,14 @@ rules:
     policy: transition-guard
     match: {tiers: [t], namespaces: [c, b], labels: {k: v}, kinds: [{group: a.b, kind: C, resource: cs}]}
     exempt: {users: [u], namespaces: [c]}
-    params: {path: [spec]}
+    params: {path: [spec, pool]}
 `
 	b, err := bundle(t, text, render.Options{Engine: "cel"})
 	require.NoError(t, err)
 	require.Len(t, b.Rules, 2)
 	guard := b.Rules[0]
 	assert.Equal(t, []string{"guard", "transition-guard", "warn"}, []string{guard.Name, guard.Policy, guard.Action})
-	assert.JSONEq(t, `{"path": ["spec"], "from": [], "to": []}`, string(guard.Params))
+	assert.JSONEq(t, `{"path": ["spec", "pool"], "from": [], "to": []}`, string(guard.Params))
 	assert.Equal(t, []string{"a", "b"}, guard.Namespaces)
 	assert.Equal(t, map[string]string{"k": "v"}, guard.Labels)
 	assert.Equal(t, render.Exempt{Users: []string{"u"}, Namespaces: []string{"c"}}, guard.Exempt)

@@ -53,7 +53,7 @@ variables:
     expression: fullPrefixes(params.images)
 
   - name: debuggers
-    expression: variables.podSpec.?ephemeralContainers.orValue([])
+    expression: listAt(variables.podSpec, 'ephemeralContainers')
 
 validations:
   - id: image

@@ -2,13 +2,17 @@
 variables:
   - name: controllers
     description: A list that holds the owner reference of the object's controller. It is empty if nothing controls the object.
-    expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, owner.?controller.orValue(false) == true)
+    expression: object.?metadata.?ownerReferences.orValue([]).filter(owner, isController(owner))
+
+  - name: isControlled
+    description: Whether a controller owns the object.
+    expression: object.?metadata.?ownerReferences.orValue([]).exists(owner, isController(owner))
 
   - name: isDerived
     description: Whether a controller made this workload from one that somebody wrote, as a ReplicaSet from a Deployment.
     expression: |-
       isCustom() ? variables.controllers.exists(owner, owner.apiVersion.split('/')[0] + '/' + owner.kind in params.rule.podTemplates)
-        : request.kind.kind in ['ReplicaSet', 'Job'] && size(variables.controllers) > 0
+        : request.kind.kind in ['ReplicaSet', 'Job'] && variables.isControlled
 
   - name: wantedPods
     private: true
@@ -36,7 +40,7 @@ variables:
     description: Whether this is an update, of an object that the rule already applied to, that starts no Pod.
     expression: |-
       variables.wasInScope && !(variables.podTemplate != null && variables.hasLabels
-        && (variables.restarts || variables.wantsMore && size(variables.controllers) == 0))
+        && (variables.restarts || variables.wantsMore && !variables.isControlled))
 
   # A custom kind's autoscaler writes to the object itself, and not to /scale, so growth alone does not count there.
   - name: isFinal
@@ -44,8 +48,8 @@ variables:
       Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the rule
       sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     expression: |-
-      variables.isPod || params.rule.templates && variables.podSpec != null
-        && (oldObject != null && variables.restarts || size(variables.controllers) == 0 && (oldObject == null || !isCustom() || variables.startsPods))
+      variables.isPod || params.rule.templates && (isTyped() && !params.rule.judgesScale || variables.podSpec != null)
+        && (oldObject != null && variables.restarts || !variables.isControlled && (oldObject == null || !isCustom() || variables.startsPods))
 
   - name: templateHint
     description: |-
@@ -54,6 +58,12 @@ variables:
     expression: "variables.isPod ? '' : ', or set templates: false in the rule if a LimitRange or webhook adds it'"
 
 functions:
+  - name: isController
+    private: true
+    description: Whether an owner is the one that controls the object.
+    params: [owner]
+    expression: owner.?controller.orValue(false) == true
+
   - name: shrinks
     private: true
     description: Whether an update asks for fewer Pods.

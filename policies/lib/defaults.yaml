@@ -7,6 +7,10 @@ variables:
     description: The name of the namespace's set of defaults, or nothing if it has the usual ones.
     expression: params.rule.defaultsIn[?variables.namespaceKey].orValue('')
 
+  - name: hasDefaults
+    description: Whether any namespace of the rule is certain to supply anything.
+    expression: size(params.rule.defaultRequests) > 0 || size(params.rule.defaultsIn) > 0
+
   - name: defaultLimits
     description: The limits that the namespace is certain to supply.
     expression: |-

@@ -67,10 +67,17 @@ variables:
     expression: "isCustom() ? firstOfEach(variables.patchedContainerLists) : []"
 
   - name: patchedResources
-    description: The `name` and `resources` of each container in `variables.patchContainers`, for the function `stating`.
+    private: true
+    description: The `name` and `resources` of each of those, with the Pod template's container of that name as its `base`.
     expression: |-
       variables.patchContainers.map(c, {'name': dyn(nameOf(c)), 'resources': c.?resources.orValue(dyn(null)),
         'base': (variables.containers.filter(base, base.?name == c.?name) + [dyn(null)])[0]})
+
+  - name: containersWithPatches
+    description: |-
+      `variables.containers`, and then the `name` and `resources` of each of `variables.patchContainers`. A value that such a patch
+      leaves out is that of `baseOf(c)`.
+    expression: "isCustom() ? variables.containers + variables.patchedResources : variables.containers"
 
   - name: patchVolumes
     description: The first four volumes of each patch in `variables.podPatches`.
@@ -134,14 +141,12 @@ functions:
     params: [key]
     expression: variables.podPatches.map(patch, patch[?key].orValue(dyn(null)) != null, patch[key])
 
-  - name: stating
+  - name: baseOf
     description: |-
-      The container that states a request or a limit for `c`. That is `c` itself, unless it is an entry of
-      `variables.patchedResources` that leaves the value to the Pod template's container.
-    params: [c, side, resource]
-    expression: |-
-      !isCustom() || size(variables.podPatches) == 0 || !has(c.base) || c.?resources[?side][?resource].hasValue()
-        || limitOf(c, resource) != null && !c.base.?resources[?side][?resource].hasValue() ? c : c.base
+      For a patch's entry in `variables.containersWithPatches`, the container of the Pod template that it is merged into. For any
+      other, it is an empty mapping.
+    params: [c]
+    expression: "isCustom() && size(variables.podPatches) > 0 ? c.?base.orValue({}) : {}"
 
   - name: filled
     description: A field of the Pod's spec as text. Where a template leaves it out, it is what the controller fills in, or the empty string.

@@ -25,8 +25,8 @@ functions:
     description: The tolerations that the Pod will have, but for those that Kubernetes adds.
     params: []
     expression: |-
-      size(params.rule.podDefaults) == 0 ? listAt(variables.podSpec, 'tolerations')
-        : listAt(variables.podSpec, 'tolerations') + variables.podDefaults.?tolerations.orValue([])
+      size(params.rule.podDefaults) == 0 ? listIn(variables.podSpec, 'tolerations')
+        : listIn(variables.podSpec, 'tolerations') + variables.podDefaults.?tolerations.orValue([])
 
   - name: finalPodSecurity
     description: A field that the Pod's securityContext will have, as an optional.

@@ -5,23 +5,18 @@ variables:
     private: true
     description: What the namespace will give a template's containers. A Pod has it already.
     expression: |-
-      size(variables.defaultRequests) == 0 || variables.isPod ? {} : {'limits': variables.defaultLimits, 'requests': variables.defaultRequests}
-
-  - name: initNames
-    private: true
-    description: The init containers' names. CEL has no loop index, so a name gives a position.
-    expression: variables.initContainers.map(c, nameOf(c))
+      !variables.hasDefaults || variables.isPod ? dyn({}) : {'limits': variables.defaultLimits, 'requests': variables.defaultRequests}
 
   - name: sidecars
     private: true
     description: The positions of the init containers that keep running.
-    expression: variables.initContainers.map(c, isSidecar(c), variables.initNames.indexOf(nameOf(c)))
+    expression: variables.initContainers.map(c, isSidecar(c), variables.initContainers.indexOf(c))
 
   - name: phases
     private: true
     description: For each one that runs to completion, its position and those of the sidecars that run beside it.
     expression: |-
-      variables.initContainers.map(c, !isSidecar(c), variables.initNames.indexOf(nameOf(c))).map(i, [i] + variables.sidecars.filter(s, s < i))
+      variables.initContainers.map(c, !isSidecar(c), variables.initContainers.indexOf(c)).map(i, [i] + variables.sidecars.filter(s, s < i))
 
 functions:
   - name: isSidecar
@@ -59,9 +54,9 @@ functions:
     expression: c.?resources[?side][?resource].or(c.?resources.?limits[?resource].or(variables.supplied[?side][?resource]))
 
   - name: amounts
-    description: A list with each container's `finalValue` in thousandths. The init containers come first.
+    description: The `finalValue` of each of `variables.containersInOrder`, in thousandths.
     params: [side, resource]
-    expression: (variables.initContainers + variables.appContainers).map(c, demandOf(finalValue(c, side, resource)))
+    expression: variables.containersInOrder.map(c, demandOf(finalValue(c, side, resource)))
 
   - name: peak
     description: |-
@@ -81,13 +76,13 @@ functions:
     params: [side, resource, most]
     expression: |-
       withOverhead(side, resource, orPeak(side, most, demandOf(variables.podSpec.?resources[?side][?resource]
-        .or(variables.containers.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
+        .or(variables.containersInOrder.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
 
   - name: orPeak
     private: true
     description: A Pod-level limit may be below its containers' peak. Such a request is invalid, so it never lowers the demand.
     params: [side, most, stated]
-    expression: "stated > most || side == 'limits' && stated > 0 ? int(stated) : int(most)"
+    expression: "[int(stated), side == 'limits' && stated > 0 ? 0 : int(most)].max()"
 
   - name: withOverhead
     private: true

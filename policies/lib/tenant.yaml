@@ -2,10 +2,10 @@
 variables:
   - name: tenant
     private: true
-    description: Where the tenant differs from the rule's usual one, in `tier` or in a quota field.
+    description: The tenant's quota. Among many tenants, it has only where the tenant differs from the usual one, in `tier` or in a quota field.
     expression: |-
       params.rule.tenants[?params.rule.tenantKey == '.*' ? request.?namespace.orValue('') : request.?namespace.orValue('').find(params.rule.tenantKey)]
-        .orValue({})
+        .orValue(params.rule.usualQuota)
 
   - name: tierQuota
     private: true
@@ -16,19 +16,33 @@ variables:
     description: The keys of the tenant's hard quota, in order.
     expression: params.rule.quotaKeys.filter(k, hasQuota(k))
 
+  - name: computeQuotas
+    description: A record for each of those that caps a compute resource. It has the `key`, the `resource`, and `requests` or `limits` as its `side`.
+    expression: |-
+      (keysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$')
+          .map(key, {'key': key, 'side': 'requests', 'resource': key.replace('requests.', '', 1)})
+        + keysLike('^limits[.]').map(key, {'key': key, 'side': 'limits', 'resource': key.replace('limits.', '', 1)}))
+        .filter(quota, hasQuota(quota.key))
+
 functions:
+  - name: keysLike
+    private: true
+    description: The keys of any tenant's quota that match a regular expression.
+    params: [pattern]
+    expression: params.rule.quotaKeys.filter(k, k.matches(pattern))
+
   - name: hasQuota
     private: true
     description: Whether the tenant's hard quota has a key.
     params: [key]
-    expression: key in variables.tierQuota || key in variables.tenant
+    expression: size(params.rule.usualQuota) > 0 || key in variables.tierQuota || key in variables.tenant
 
   - name: quotaKeysLike
     description: The keys of the tenant's quota that match a regular expression.
     params: [pattern]
-    expression: params.rule.quotaKeys.filter(k, k.matches(pattern)).filter(k, hasQuota(k))
+    expression: keysLike(pattern).filter(k, hasQuota(k))
 
   - name: hardQuota
     description: The tenant's hard quota for one of its keys.
     params: [key]
-    expression: variables.tenant[?key].orValue(variables.tierQuota[key])
+    expression: "size(params.rule.usualQuota) > 0 ? variables.tenant[key] : variables.tenant[?key].orValue(variables.tierQuota[key])"

@@ -2,7 +2,7 @@
 variables:
   - name: isPod
     description: Whether the object is a Pod.
-    expression: request.kind.kind == 'Pod' && (isBuiltInWorkload() || request.kind.group == '')
+    expression: request.kind.kind == 'Pod' && (isTyped() || request.kind.group == '')
 
   - name: podTemplate
     description: The Pod template, or null where there is none, as in a Pod.
@@ -10,30 +10,33 @@ variables:
       isCustom() ? valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
         : !params.rule.hasTemplates || !isBuiltInWorkload()
           && !variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$') ? dyn(null)
-        : (request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.?spec : object.?spec).?template.orValue(dyn(null))
+        : object.?spec.?jobTemplate.orValue(object).?spec.?template.orValue(dyn(null))
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails.
     expression: |-
-      variables.isPod ? object.?spec.orValue(dyn(null))
-        : isCustom() && type(variables.podTemplate) == list ? variables.podTemplate
-        : variables.podTemplate.?spec.orValue(dyn(null))
+      !isCustom() ? (variables.isPod ? object : variables.podTemplate).?spec.orValue(dyn(null))
+        : type(variables.podTemplate) == list ? variables.podTemplate : variables.podTemplate.?spec.orValue(dyn(null))
 
   - name: appContainers
     description: The Pod's `containers`.
-    expression: "isBuiltInWorkload() ? variables.podSpec.?containers.orValue([]) : listAt(variables.podSpec, 'containers')"
+    expression: listIn(variables.podSpec, 'containers')
 
   - name: initContainers
     description: The Pod's init containers, sidecars among them.
-    expression: listAt(variables.podSpec, 'initContainers')
+    expression: listIn(variables.podSpec, 'initContainers')
 
   - name: containers
     description: App containers, init containers and sidecars. Ephemeral containers are not among them.
-    expression: variables.appContainers + listAt(variables.podSpec, 'initContainers')
+    expression: listIn(variables.podSpec, 'containers') + listIn(variables.podSpec, 'initContainers')
+
+  - name: containersInOrder
+    description: The same containers in the order in which they start, so with the init containers first.
+    expression: variables.initContainers + variables.appContainers
 
   - name: allContainers
     description: The containers in `variables.containers`, and the ephemeral containers.
-    expression: variables.containers + listAt(variables.podSpec, 'ephemeralContainers')
+    expression: variables.containers + listIn(variables.podSpec, 'ephemeralContainers')
 
   - name: statedReplicas
     private: true
@@ -50,7 +53,9 @@ variables:
   - name: replicas
     description: The replica count. It is 1 where a kind has none, or leaves it out.
     # A custom kind that is stopped has none.
-    expression: "variables.isStopped ? 0 : variables.statedReplicas != null && variables.replicasReadable ? int(variables.statedReplicas) : usualReplicas()"
+    expression: |-
+      isTyped() ? int(object.?spec.?replicas.orValue(usualReplicas())) : variables.isStopped ? 0
+        : variables.statedReplicas != null && variables.replicasReadable ? int(variables.statedReplicas) : usualReplicas()
 
 functions:
   - name: isCustom
@@ -65,11 +70,29 @@ functions:
     params: []
     expression: params.rule.onlyWorkloads && !params.rule.listedOnly && size(params.rule.podTemplates) == 0
 
+  - name: isDecoded
+    private: true
+    description: Whether the API server has decoded the object. The generator makes this true in a VAP.
+    params: []
+    expression: "false"
+
+  - name: isTyped
+    private: true
+    description: Whether the object is sure to be a built-in workload as the API server has decoded it, and so has no null.
+    params: []
+    expression: isDecoded() && isBuiltInWorkload()
+
+  - name: listIn
+    private: true
+    description: "`listAt`, for a part of the object."
+    params: [part, key]
+    expression: "isTyped() ? part[?key].orValue(dyn([])) : listAt(part, key)"
+
   - name: isScale
     private: true
     description: Whether the request is to a `/scale`.
     params: []
-    expression: params.rule.judgesScale && request.kind.kind == 'Scale' && (isBuiltInWorkload() || request.kind.group == 'autoscaling')
+    expression: params.rule.judgesScale && request.kind.kind == 'Scale' && (isTyped() || request.kind.group == 'autoscaling')
 
   - name: usualReplicas
     private: true

@@ -87,7 +87,7 @@ validations:
   - id: deadline
     description: A Job or a Pod that nothing controls has an `activeDeadlineSeconds` of at most `max`.
     expression: |-
-      !(variables.kind in ['/Pod', 'batch/Job']) || size(variables.controllers) > 0
+      !(variables.kind in ['/Pod', 'batch/Job']) || variables.isControlled
         || variables.deadline != 0 && variables.deadline <= variables.maxSeconds
     judges: variables.deadline
     field: "['spec', 'activeDeadlineSeconds']"

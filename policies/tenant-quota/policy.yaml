@@ -76,21 +76,19 @@ variables:
     description: How many Pods must fit at once. It is 0 for a request that is not judged.
     expression: "variables.isDerived || variables.asksForNothing ? 0 : variables.replicas"
 
-  - name: computeQuotas
-    description: The quota for each compute resource. Its side is `requests` or `limits`.
-    expression: |-
-      (quotaKeysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$') + quotaKeysLike('^limits[.]')).map(key,
-        {'key': key, 'hard': string(hardQuota(key)), 'side': key.startsWith('limits.') ? 'limits' : 'requests', 'resource': key.substring(key.indexOf('.') + 1)})
+  - name: needs
+    description: For each of `computeQuotas`, what each container needs, in thousandths. It is 0 where there is no value.
+    expression: variables.computeQuotas.map(quota, amounts(quota.side, quota.resource))
 
   - name: peaks
-    description: For each of `computeQuotas`, the most that a Pod's containers need at once, in thousandths.
-    expression: variables.computeQuotas.map(quota, peak(amounts(quota.side, quota.resource)))
+    description: For each of `computeQuotas`, the most that a Pod's containers need at once.
+    expression: variables.needs.map(each, peak(each))
 
   - name: demands
     description: For each of `computeQuotas`, one Pod's demand. Pod-level values and overhead count too.
     expression: |-
       !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
-        : variables.computeQuotas.map(quota, podDemand(quota.side, quota.resource, variables.peaks[variables.computeQuotas.indexOf(quota)]))
+        : variables.computeQuotas.map(quota, podDemand(quota.side, quota.resource, entryFor(quota, variables.peaks)))
 
   - name: addsClaims
     description: Whether the request makes a StatefulSet ask for more. A restart makes no new claim.
@@ -98,22 +96,24 @@ variables:
       request.kind.kind == 'StatefulSet' && request.kind.group == 'apps'
         && (!variables.wasInScope || variables.wantsMore || object.spec.?volumeClaimTemplates != oldObject.spec.?volumeClaimTemplates)
 
-  - name: claimKeys
-    description: The quota's keys for claims.
-    expression: quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
-
-  - name: judgedClaimKeys
-    description: Those keys, if the request adds claims.
-    expression: "variables.addsClaims && size(variables.claimKeys) > 0 ? variables.claimKeys : []"
-
   - name: required
-    description: The quotas for which Kubernetes wants a value from each container, unless the Pod has resources of its own.
+    description: The quotas for which Kubernetes wants a value from each container, if a container may lack one and the Pod has no resources of its own.
     expression: |-
-      variables.isPod || variables.keepsPods || !variables.isFinal
+      variables.isPod || variables.keepsPods || !variables.needs.exists(each, 0 in each) || !variables.isFinal
         || variables.podSpec.?resources.?requests.or(variables.podSpec.?resources.?limits).hasValue()
         ? [] : variables.computeQuotas.filter(quota, quota.resource in ['cpu', 'memory'])
 
 functions:
+  - name: entryFor
+    description: A quota's entry in a list that has one for each of `computeQuotas`.
+    params: [quota, entries]
+    expression: entries[variables.computeQuotas.indexOf(quota)]
+
+  - name: demandOn
+    description: What all the Pods take of a quota, in thousandths.
+    params: [quota]
+    expression: variables.pods * entryFor(quota, variables.demands)
+
   - name: addsNoPod
     description: Whether an update starts no Pod and resizes none.
     params: []
@@ -166,15 +166,17 @@ validations:
   - id: compute
     description: The replicas times the Pod's effective request, and its limit, fit the quota.
     forEach: {quota: "variables.pods == 0 || variables.podSpec == null ? [] : variables.computeQuotas"}
-    let: {demand: "variables.pods * variables.demands[variables.computeQuotas.indexOf(quota)]"}
-    expression: "!exceeds(demand, quota.hard)"
+    expression: "!exceeds(demandOn(quota), hardQuota(quota.key))"
     field: "variables.pods > 1 ? ['spec', 'replicas'] : ['$pod', 'spec', 'containers']"
     message: the workload can never fit the quota
-    messageExpression: neverFits(variables.pods, quota.key, demand, quota.hard)
+    messageExpression: neverFits(variables.pods, quota.key, demandOn(quota), hardQuota(quota.key))
 
   - id: claims
     description: A StatefulSet's claims fit the quota, in number and size, also for each storage class.
-    forEach: {key: variables.judgedClaimKeys}
+    forEach:
+      key: |-
+        !variables.addsClaims ? []
+          : quotaKeysLike('^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$')
     let: {hard: string(hardQuota(key)), demand: variables.replicas * claimDemand(key)}
     expression: "!exceeds(demand, hard)"
     field: "['spec', 'volumeClaimTemplates']"
@@ -184,7 +186,7 @@ validations:
   - id: required-values
     description: Each container of a template has the CPU and memory values that the quota requires of every Pod.
     when: templates
-    forEach: {quota: variables.required, c: variables.containers}
+    forEach: {quota: variables.required, c: variables.containersInOrder}
     container: nameOf(c)
     expression: finalValue(c, quota.side, quota.resource).hasValue()
     field: "['$container', 'resources', quota.side, quota.resource]"

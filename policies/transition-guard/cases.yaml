@@ -36,6 +36,28 @@ values:
       policy: transition-guard
       match: {namespaces: [clear-only], kinds: [*widget]}
       params: {path: [spec, a, b, c, d, e, f, g], to: [""]}
+    outcome:
+      policy: transition-guard
+      match: {namespaces: [outcome], kinds: [&deployment {group: apps, kind: Deployment, resource: deployments}]}
+      params: {path: [status, collisionCount], from: [""]}
+    owner:
+      policy: transition-guard
+      match: {namespaces: [owner], kinds: [*deployment]}
+      params: {path: [metadata, annotations, example.com/owner]}
+    sleeper:
+      policy: transition-guard
+      match:
+        namespaces: [sleeper]
+        kinds: [*deployment, &herd {group: example.com, kind: Herd, resource: herds, replicas: [spec, size]}]
+      params: {path: [spec, replicas], from: ["0"], to: ["0"]}
+    sized:
+      policy: transition-guard
+      match: {namespaces: [sized], kinds: [*herd]}
+      params: {path: [spec, size], to: ["0"]}
+    sealed:
+      policy: transition-guard
+      match: {namespaces: [sealed], kinds: [*deployment]}
+      params: {path: [spec]}
 
 kinds:
   - <<: *sandbox
@@ -49,6 +71,7 @@ kinds:
             poolRef: {type: string}
             replicas: {type: integer}
   - {<<: *widget, version: v1}
+  - {<<: *herd, version: v1}
 
 objects:
   sandbox:
@@ -61,6 +84,15 @@ objects:
     kind: Widget
     metadata: {name: widget}
     spec: {}
+  herd: {apiVersion: example.com/v1, kind: Herd, metadata: {name: herd}, spec: {size: 2}}
+  deployment:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: server}
+    spec:
+      replicas: 2
+      selector: {matchLabels: {app: server}}
+      template: {metadata: {labels: {app: server}}, spec: {containers: [{name: game, image: example.com/game:1}]}}
 
 cases:
   - name: a sandbox's life
@@ -255,6 +287,66 @@ cases:
         expect: deny
         violations: [{validation: transition, message: 'clear-only: spec.a.b.c.d.e.f.g cannot change from "one" to "two"; it may change only to ""'}]
       - {name: clear, unset: [spec.a.b.c], expect: allow}
+
+  - name: through /status
+    from: deployment
+    cases:
+      - name: a status field
+        namespace: outcome
+        old: {}
+        steps:
+          - {subresource: status, set: {status.collisionCount: 1}, expect: allow}
+          - subresource: status
+            webhook: widened
+            set: {status.collisionCount: 2}
+            expect: deny
+            violations: [{validation: transition, message: 'outcome: status.collisionCount cannot change from "1" to "2"; it may change only from ""'}]
+      - name: an annotation
+        namespace: owner
+        old: {}
+        subresource: status
+        webhook: widened
+        set: {metadata.annotations."example.com/owner": games}
+        expect: deny
+        violations: [{validation: transition, message: 'owner: metadata.annotations.example.com/owner cannot change from "" to "games"; it is immutable'}]
+
+  - name: through /scale
+    from: deployment
+    cases:
+      - name: the count
+        namespace: sleeper
+        old: {}
+        steps:
+          - subresource: scale
+            set: {spec.replicas: 3}
+            expect: deny
+            violations: &awake
+              - {validation: transition, message: 'sleeper: spec.replicas cannot change from "2" to "3"; it may change only from "0" or to "0"'}
+          - {name: nor in the object, set: {spec.replicas: 3}, expect: deny, violations: *awake}
+          - {name: to zero, subresource: scale, set: {spec.replicas: 0}, expect: allow}
+          - {name: from zero, subresource: scale, set: {spec.replicas: 3}, expect: allow}
+      - name: a field that holds the count
+        namespace: sealed
+        old: {}
+        steps:
+          - subresource: scale
+            set: {spec.replicas: 3}
+            expect: deny
+            violations: [{validation: transition, message: 'sealed: spec cannot change from "2" to "3"; it is immutable'}]
+          - name: and its other fields
+            set: {spec.minReadySeconds: 3}
+            expect: deny
+            violations: [{validation: transition, message: 'sealed: spec cannot change from "{...}" to "{...}"; it is immutable'}]
+      - name: a count at another path
+        from: herd
+        namespace: sized
+        old: {}
+        subresource: scale
+        webhook: widened
+        set: {spec.size: 3}
+        expect: deny
+        violations: [{validation: transition, message: 'sized: spec.size cannot change from "2" to "3"; it may change only to "0"'}]
+      - {name: a count that is not the guarded field, from: herd, namespace: sleeper, old: {}, subresource: scale, set: {spec.size: 3}, expect: allow}
 
 equivalentMutants:
   - mutant: 'transition: size(params.from) > 0 => true'

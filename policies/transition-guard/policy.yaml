@@ -27,7 +27,9 @@ documentation: |
   - A field that is absent or null, or whose parent is, counts as `""`. If both `from` and `to` are empty, the field can never change.
   - Write numbers and booleans in those lists as strings, such as `"3"` and `"true"`. A list or a mapping is compared as a whole.
   - The path goes through mappings only. If it meets a list, that whole list is guarded.
-  - A change through `/status` or `/scale` is not judged.
+  - The rule also judges the subresources through which its field can change, such as `/status` and `/scale`. Gatekeeper is not sent all
+    of those [with its default settings](../install.md#gatekeepers-settings), and `lockstep doctor` names each that it lacks.
+  - If a custom kind's `/scale` sets another field than `spec.replicas`, give that path as `replicas` in its entry under `match.kinds`.
   - The rule judges only updates, so it has no existing violators, and an audit or `gator test` finds nothing. To try an update, use
     [`lockstep check --old`](../check.md#judging-a-change).
   - Gatekeeper rounds an integer past 2^53 before any policy sees it, and so can miss a change in its last digits.
@@ -59,7 +61,9 @@ parameters:
 variables:
   - name: value
     description: The guarded field, or null.
-    expression: valueAt(object, params.path)
+    # A Scale leaves out a count of zero.
+    expression: |-
+      params.rule.guardsScale && variables.kind == 'autoscaling/Scale' ? object.?spec.?replicas.orValue(0) : valueAt(object, params.path)
 
   - name: shown
     expression: text(variables.value)

@@ -1,4 +1,4 @@
-description: Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds.
+description: Bounds each container's requests and limits, and the whole Pod's request.
 
 documentation: |
   ## Example
@@ -22,6 +22,7 @@ documentation: |
 
   ## Details
 
+  - A value that equals its bound is admitted.
   - The bounds apply to app containers, init containers and sidecars. Ephemeral containers have no resources.
   - A resource that no bound names is not restricted. With no CPU in `limits.max`, containers need no CPU limit, and can burst.
   - A Pod template is judged as its Pods will be. If it leaves a value out, the namespace's `containerDefaults` are used, provided that they
@@ -97,27 +98,29 @@ ascending:
   - [containerDefaults.limits, limits.max]
   - [containerDefaults.requests, podRequests.max]
 
-judges: (variables.containers + [variables.podSpec]).map(c, c.?resources.orValue(null))
+judges: (variables.containers + [variables.podSpec]).map(c, c.?resources)
 
 variables:
   - name: bounded
     description: The containers that the bounds apply to.
     expression: |-
-      size(params.containers) == 0 ? joined(variables.containers, variables.patchedResources)
-        : joined(variables.containers, variables.patchedResources).filter(c, nameOf(c) in params.containers)
+      size(params.containers) == 0 ? variables.containersWithPatches
+        : variables.containersWithPatches.filter(c, nameOf(c) in params.containers)
 
 functions:
   - name: limitFor
-    description: A container's limit, or else the Pod's. It is empty if there is none.
+    description: A container's limit, or else its default, or else the Pod's. It is empty if there is none.
     params: [c, resource]
     expression: |-
-      string(finalLimit(stating(c, 'limits', resource), resource).or(variables.podSpec.?resources.?limits[?resource]).orValue(dyn('')))
+      string(c.?resources.?limits[?resource]
+        .or(finalLimit(baseOf(c), resource).or(variables.podSpec.?resources.?limits[?resource])).orValue(dyn('')))
 
   - name: requestFor
-    description: The same for its request.
+    description: The same for its request. A limit stands in for a missing one.
     params: [c, resource]
     expression: |-
-      string(finalRequest(stating(c, 'requests', resource), resource)
+      string(c.?resources.?requests[?resource].or(baseOf(c).?resources.?requests[?resource])
+        .or(c.?resources.?limits[?resource].or(finalRequest(baseOf(c), resource)))
         .or(variables.podSpec.?resources.?requests[?resource].or(variables.podSpec.?resources.?limits[?resource])).orValue(dyn('')))
 
   - name: isAbove
@@ -128,7 +131,7 @@ functions:
     description: Whether a container asks for more than the default limit that it would get. Kubernetes refuses such a Pod.
     params: [c, resource, limit]
     expression: |-
-      size(variables.defaultRequests) > 0 && limitOf(c, resource) == null
+      variables.hasDefaults && limitOf(c, resource) == null
         && isAbove(string(c.?resources.?requests[?resource].orValue(dyn('0'))), limit)
 
   - name: isWithin
@@ -142,7 +145,7 @@ functions:
     description: The start of a message.
     params: [c, resource]
     expression: |-
-      'container "' + nameOf(c) + '" ' + string(resource)
+      'container "' + c.?name.orValue('') + '" ' + string(resource)
 
 validations:
   - id: named-containers

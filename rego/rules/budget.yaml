@@ -19,10 +19,10 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["autoscaling"], kinds: ["Scale"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["autoscaling"], kinds: ["Scale"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     namespaces: ["team-a","team-b"]
   parameters:
     "rule_defaultLimits": {"memory":"512Mi"}

@@ -12,17 +12,17 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+      Bounds each container's requests and limits, and the whole Pod's request (requests.min: cpu 100m, memory 128Mi;
+      requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/format: v3
     lockstep/labels: "app.kubernetes.io/name=game"
 spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     namespaces: ["team-a","team-b"]
   parameters:
     "containers": []
@@ -55,17 +55,17 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+      Bounds each container's requests and limits, and the whole Pod's request (requests.min: cpu 100m, memory 128Mi;
+      requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/format: v3
     lockstep/labels: "app.kubernetes.io/name=game"
 spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     scope: Namespaced
     excludedNamespaces: ["0*","1*","2*","3*","4*","5*","6*","7*","8*","9*","a*","b*","c*","d*","e*","f*","g*","h*","i*","j*","k*","l*","m*","n*","o*","p*","q*","r*","s*","t*","u*","v*","w*","x*","y*","z*"]
   parameters:

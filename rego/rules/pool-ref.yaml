@@ -18,7 +18,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     excludedNamespaces: ["gatekeeper-system","kube-system"]
   parameters:
     "from": ["","*"]

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 510afc4e155bfdcf
+    lockstep/digest: 876fa3ee40683a35
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -34,7 +34,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -55,6 +54,7 @@ spec:
             rule_tenantKey: {type: string}
             rule_tenants: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
             rule_tiers: {additionalProperties: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: object, x-kubernetes-map-type: atomic}
+            rule_usualQuota: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_usualTier: {type: string}
             templates: {type: boolean}
           type: object
@@ -105,7 +105,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -113,35 +113,22 @@ spec:
       substring_from(A,B)=substring(A,B,-1){regex.match(`^[[:ascii:]]*$`,A);B>=0;B<count(A)}else=substring_between(A,B,count(A))
       text_index_of(A,B,C)=C{is_string(A);B==""}else=D{C>=0;_offsets(A,B,E);min([F|F:=E[_];F>=C],D)}else=-1{C>=0;_=_offsets(A,B)}
       _offsets(A,B)=[C|_=D[C];array.slice(D,C,C+count(E))==E]{split(A,"",D);split(B,"",E)}
+      split_n(A,B,C)=[]{C==0}else=array.concat(array.slice(D,0,C - 1),[concat(B,array.slice(D,C - 1,count(D)))]){split(A,B,D);C>0;C<count(D)}else=split(A,B)
+      replace_all(A,B,C)=replace(A,B,C){B!=""}else=concat(C,array.concat(array.concat([""],split(A,B)),[""])){B==""}
+      replace_n(A,B,C,D)=replace_all(A,B,C){not _limits(D,A)}else=concat(C,split_n(A,B,D+1)){B!=""}else=concat(C,array.concat(array.concat([""],split(substring_between(A,0,D - 1),"")),[substring_from(A,D - 1)])){D>0}else=A
+      _limits(A,B){A>=0;A<=count(B)}
       find(A,B)=concat("",regex.find_n(B,A,1))
     rego: |
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_tenant_quota
       import data.lib.cel
-      findings[A]{rtsw;not rtva;applies;A:=rye5}
-      findings[A]{rtsw;not r810;applies;A:=rbvw}
-      findings[A]{rtsw;not relb;applies;A:=r41k}
-      findings[A]{rszy_2;rtsw;not r5q4;applies;A:=ru5c}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not rtva;not rrra;A:=rye5}
+      findings[A]{not r810;not rrra;A:=rbvw}
+      findings[A]{not relb;not rrra;A:=r41k}
+      findings[A]{rszy_2;not r5q4;not rrra;A:=ru5c}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("tenant-quota: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_quotaKeys","rule_requests","rule_tenantKey","rule_tenants","rule_tiers","rule_usualTier"}))==11}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rtva{ry6i}else{rn82("^(count/)?pods$",A);B:=[C|C:=A[_];rq7k<=cel.quantity(r4kc(C))];count(B)==count(A)}else{reo1("pods")}else{rhzd;cel.member("asIs:pods",excused);r2qa}
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -153,12 +140,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;rflj("new",C);A:=[cel.to_string(D.name)|D:=C[_]];count(A)==count(C);B:=[stem_of(E.name,ro9h(E))|E:=C[_]];count(B)==count(C)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];rpj4(E)];B:=[F|count(D)<count(C);F:=C[_];rq0u(F)];(count(B)+count(D))==count(C)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -169,13 +159,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -195,16 +183,14 @@ spec:
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(array.concat(rjmw,rahh),rrql)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
       rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -223,8 +209,7 @@ spec:
       r17o(A){not ri69;ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       ris9(A)=cel.field2(cel.objects[A],"spec","replicas",null){rsx9}else=rvta(cel.objects[A],object.get(r2rb,kind,[])){not ri69;not re5w}
       rsx9{ri69}else{re5w}
-      re5w{input.review.kind.kind=="Scale";ri5e}
-      ri5e{input.review.kind.group=="autoscaling"}else{ri69}
+      re5w{input.review.kind.kind=="Scale";input.review.kind.group=="autoscaling"}
       r2rb=A{A:=input.parameters.rule_replicas}else={concat("",[input.review.kind.group,"/",input.review.kind.kind]):["spec","replicas"]}
       rkfn(A){ri69}else{ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
@@ -234,16 +219,18 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="pods compute claims required-values readable"{not A.excuses}
       rkwi{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
-      rn82(A)=B{C:=[D|D:=input.parameters.rule_quotaKeys[_];regex.match(A,D)==false];E:=[F|count(C)<count(input.parameters.rule_quotaKeys);F:=input.parameters.rule_quotaKeys[_];regex.match(A,F)];(count(E)+count(C))==count(input.parameters.rule_quotaKeys);G:=[H|H:=E[_];r5uk(H)];B:=[I|count(G)<count(E);I:=E[_];r5lf(I)];(count(B)+count(G))==count(E)}
-      r5uk(A){B:=rodg;not B[A];C:=tenant;not C[A]}
+      rn82(A)=B{rga2(A,C);D:=[E|E:=C[_];r5uk(E)];B:=[F|count(D)<count(C);F:=C[_];r5lf(F)];(count(B)+count(D))==count(C)}
+      rga2(A)=B{C:=[D|D:=input.parameters.rule_quotaKeys[_];regex.match(A,D)==false];B:=[E|count(C)<count(input.parameters.rule_quotaKeys);E:=input.parameters.rule_quotaKeys[_];regex.match(A,E)];(count(B)+count(C))==count(input.parameters.rule_quotaKeys)}
+      r5uk(A){object.get(input.parameters,"rule_usualQuota",{})=={};B:=rodg;not B[A];C:=tenant;not C[A]}
       rodg={}{object.get(input.review,"namespace","")==""}else=input.parameters.rule_tiers[rpsy]
       rpsy=A{A:=tenant.tier}else=input.parameters.rule_usualTier{cel.lacks(tenant,"tier")}
-      tenant=object.get(input.parameters.rule_tenants,rilt,{})
+      tenant=object.get(input.parameters.rule_tenants,rilt,object.get(input.parameters,"rule_usualQuota",{}))
       rilt=object.get(input.review,"namespace",""){input.parameters.rule_tenantKey==".*"}else=cel.find(object.get(input.review,"namespace",""),input.parameters.rule_tenantKey)
-      r5lf(A){rodg[A]}else{tenant[A]}
+      r5lf(A){input.parameters.rule_usualQuota!={}}else{rodg[A]}else{tenant[A]}
       rq7k=cel.quantity(format_int(pods,10))
       pods=rfff("new"){r2qc;r8c1}else=0{r4we}else=0{rv3n}
-      r2qc{rt8k;rflj("new",A);B:=[C|C:=A[_];D:=concat("",[split(C.apiVersion,"/")[0],"/",C.kind]);not input.parameters.rule_podTemplates[D]];count(B)==count(A)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj("new"))<=0}
+      r2qc{rt8k;rflj("new",A);B:=[C|C:=A[_];D:=concat("",[split(C.apiVersion,"/")[0],"/",C.kind]);not input.parameters.rule_podTemplates[D]];count(B)==count(A)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       r8c1{rj3x;not r503;r7tw}
       rj3x{ro5}else{is_pod;input.review.subResource!=""}else{not is_pod;rhw4}
       ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
@@ -251,7 +238,7 @@ spec:
       rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
       rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
       r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
-      rat2{rya2}else{rhw4;count(rflj("new"))==0}
+      rat2{rya2}else{rhw4;rakx}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=rolls_2[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_3(A,B)}
@@ -307,7 +294,8 @@ spec:
       reb6(A){cel.lacks(A[0],"parallelism")}else{count(A)==0}
       rh0y(A){A[0].completions!=0}else{ri9h(A)}
       ri9h(A){cel.lacks(A[0],"completions")}else{count(A)==0}
-      r4we{rt8k;A:=rflj("new")[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj("new"))>0}
+      r4we{rt8k;A:=rflj("new")[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
       rv3n{rha7;ri5a}else{r503}else{input.review.kind.group=="batch";A:=[rre3,rvuw][_];rtoo(A)}
       rha7{r9n8;rz4i}
       r9n8{input.review.operation=="UPDATE";rbt6("old")}
@@ -323,16 +311,20 @@ spec:
       rzyg(A,B){A==B}else{is_object(A);is_object(B);count(A)==count(B);C:=[D|_=A[D];cel.member(D,B);rcjm(A,D,B)];count(C)==count(A)}
       rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
-      rcsk{r1fy}else{count(rflj("new"))!=0}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
       ri5a{is_pod;object.get(input.review,"subResource","")==""}else{not is_pod;r1fy}
       rtoo(A){A[0].suspend==true}else{A[0].parallelism==0}else{A[0].completions==0}
-      r4kc(A)=B{B:=tenant[A]}else=rodg[A]{cel.lacks(tenant,A)}
+      r4kc(A)=tenant[A]{input.parameters.rule_usualQuota!={}}else=tenant[A]{object.get(input.parameters,"rule_usualQuota",{})=={}}else=rodg[A]{object.get(input.parameters,"rule_usualQuota",{})=={};cel.lacks(tenant,A)}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       r2qa{not input.review.operation=="UPDATE"}else{rszy("new")==rszy("old");rfby("new")==rfby("old")}
-      rszy(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
+      rszy(A)=[B,C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,E);B:=[[cel.field(F,"apiVersion"),cel.field(F,"kind")]|F:=E[_]];count(B)==count(E);cel.items(or_none(cel.field2(cel.objects[A],"metadata","ownerReferences",null)),G);C:=[cel.field(H,"controller")|H:=G[_]];count(C)==count(G);cel.field(cel.objects[A],"spec",D)}
       rfby(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rye5={"details":{"validation":"pods"},"msg":rvys}{r2lo}else={"details":{"error":true,"validation":"pods"},"msg":concat(" ",[raq0,"(could not be evaluated)"])}
       r2lo{rtcg;count(rs79)!=0;ryzf("pods");r86u}
       rtcg{rlr4;rtpc}
@@ -346,7 +338,7 @@ spec:
       ruwk=format_int(pods,10)
       r86u{not rhzd}else{cel.member("asIs:pods",excused)==false}else{input.review.operation=="UPDATE";rk0w}
       rk0w{rszy("new")!=rszy("old")}else{rfby("new")!=rfby("old")}
-      rvys=cel.message(A){concat("",[input.parameters.rule_name,": ",rs79[0],rzm3,r8ee],A)}else=raq0
+      rvys=cel.message(A){concat("",[input.parameters.rule_name,": ",rs79[0],rzm3,ri71],A)}else=raq0
       rzm3=rfq2(ru6d){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       ru6d=rvcw("pods",rcca){r4fx}else=[]{not r4fx}
@@ -361,68 +353,71 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",r8ee])
-      r810{ry6i}else{A:=[B|B:=rzab[_];C:=format_int(cel.int64(pods*demands[cel.index_of(rfl9,B)]),10);cel.quantity(concat("",[C,"m"]))<=cel.quantity(B.hard)];count(A)==count(rzab)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);ru1i}
+      ri71=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      raq0=concat("",[input.parameters.rule_name,": ","the replicas exceed the quota of Pods",ri71])
+      r810{ry6i}else{A:=[B|B:=rzab[_];cel.quantity(concat("",[format_int(r64h(B),10),"m"]))<=cel.quantity(r4kc(B.key))];count(A)==count(rzab)}else{reo1("compute")}else{rhzd;cel.member("asIs:compute",excused);ru1i}
       rzab=rfl9{pods!=0;r9c1("new")!=null}else=[]{pods==0}else=[]{r9c1("new")==null}
-      rfl9=A{rn82("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",B);array.concat(B,rn82("^limits[.]"),C);A:=[{"hard":r4kc(D),"key":D,"resource":cel.substring_from(D,cel.int64(cel.index_of(D,".")+1)),"side":rsuw(D)}|D:=C[_]];count(A)==count(C)}
-      rsuw(A)="limits"{startswith(A,"limits.")}else="requests"
+      rfl9=A{rga2("^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$",B);C:=[{"key":D,"resource":cel.replace_n(D,"requests.","",1),"side":"requests"}|D:=B[_]];rga2("^limits[.]",E);F:=[{"key":G,"resource":cel.replace_n(G,"limits.","",1),"side":"limits"}|G:=E[_]];array.concat(C,F,H);I:=[J|J:=H[_];r5uk(J.key)];A:=[K|count(I)<count(H);K:=H[_];r5lf(K.key)];(count(A)+count(I))==count(H)}
+      r64h(A)=cel.int64(pods*demands[cel.index_of(rfl9,A)])
       demands=peaks{r9c1("new",A);cel.lacks(A,"resources");cel.lacks(A,"overhead")}else=A{rtm1;A:=[rqj8(B.side,B.resource,peaks[cel.index_of(rfl9,B)])|B:=rfl9[_]];count(A)==count(rfl9)}
-      peaks=A{A:=[peak(amounts(B.side,B.resource))|B:=rfl9[_]];count(A)==count(rfl9)}
-      amounts(A,B)=C{is_array(rlso);C:=[r3hv(ri5k(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
-      rlso=cel.plus_any(rtls,rc53("new"))
+      peaks=A{A:=[peak(B)|B:=needs[_]];count(A)==count(needs)}
+      needs=A{A:=[amounts(B.side,B.resource)|B:=rfl9[_]];count(A)==count(rfl9)}
+      amounts(A,B)=C{is_array(rr5);C:=[r3hv(ri5k(D,A,B))|D:=rr5[_]];count(C)==count(rr5)}
+      rr5=cel.plus_any(rtls,rc53)
       rtls=list_at(r9c1("new"),"initContainers")
+      rc53=list_at(r9c1("new"),"containers")
       ri5k(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rwmn[B][C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(object.get(rwmn,B,null),C)}
-      rwmn={}{count(rlwf)==0}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}{count(rlwf)!=0;not is_pod}
-      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
-      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rwmn={}{not re2}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}
+      re2{input.parameters.rule_defaultRequests!={}}else{input.parameters.rule_defaultsIn!={}}
       rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
+      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
       r3hv(A)=rkuk(cel.quantity(rfly(A)))
       rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
       rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
       peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D[0]]|D:=phases[_]];count(C)==count(phases);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
-      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rcj1,name_of(F))|count(C)<count(B);F:=B[_];r35n(F)];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
+      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rtls,F)|count(C)<count(B);F:=B[_];r35n(F);{"array","string"}[type_name(rtls)]];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
       r275(A){A.restartPolicy=="Always"}
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
-      rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
-      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
+      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rtls,E)|count(C)<count(B);E:=B[_];r275(E);{"array","string"}[type_name(rtls)]];(count(A)+count(C))==count(B)}
       rtm1{_=r9c1("new").resources}else{_=r9c1("new").overhead}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
-      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)==null];count(D)==count(C)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)!=null];count(D)>0}
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)==null];count(C)==count(rr5)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)!=null];count(C)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
-      or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
+      or_peak(A,B,C)=max([C,rvmw(A,C,B)])
+      rvmw(A,B,C)=0{A=="limits";B>0}else=C
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       ru1i{not input.review.operation=="UPDATE"}else{rbed;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
       rbed{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
-      rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,rgtd(H),cel.field(H,"resources"),cel.field(H,"overhead")]|H:=[B,C][_];I:=rvav(H);J:=list_at(H,"initContainers");K:=cel.plus_any(I,J);is_array(K);D:=[[cel.field2(L,"resources","requests",null),cel.field2(L,"resources","limits",null)]|L:=K[_]];count(D)==count(K);M:=cel.items(or_none(I));E:=[cel.field(N,"resources")|N:=M[_]];count(E)==count(M);F:=or_none(J);O:=cel.items(F);G:=[[cel.field(P,"resources"),cel.field(P,"restartPolicy"),cel.field(P,"name")]|P:=O[_]];count(G)==count(O)];count(A)==count([B,C])}
-      rvav(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
-      rgtd(A){A==null}else=false
-      ru21(A)=[count(B),C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,B);C:=[[cel.field(E,"apiVersion"),cel.field(E,"kind")]|E:=B[_]];count(C)==count(B);cel.field(cel.objects[A],"spec",D)}
+      rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,list_at(E,"initContainers"),rvav(E),cel.field(E,"resources"),cel.field(E,"overhead")]|E:=[B,C][_];F:=cel.items(or_none(list_at(E,"containers")));D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rvav(A){A==null}else=false
+      ru21(A)=[B,C,cel.field3(D,"jobTemplate","spec","suspend",null),cel.field3(D,"jobTemplate","spec","parallelism",null),cel.field3(D,"jobTemplate","spec","completions",null),cel.field2(cel.objects[A],"spec","completions",null)]{rflj(A,E);B:=[[cel.field(F,"apiVersion"),cel.field(F,"kind")]|F:=E[_]];count(B)==count(E);cel.items(or_none(cel.field2(cel.objects[A],"metadata","ownerReferences",null)),G);C:=[cel.field(H,"controller")|H:=G[_]];count(C)==count(G);cel.field(cel.objects[A],"spec",D)}
       rsd7(A)=[rfff(A),cel.field2(cel.objects[A],"spec","suspend",null),cel.field2(cel.objects[A],"spec","parallelism",null)]
       rbvw={"details":{"validation":"compute"},"msg":rjad}{rzyy}else={"details":{"error":true,"validation":"compute"},"msg":concat(" ",[rrnd,"(could not be evaluated)"])}
       rzyy{rtcg;count(r9x7)!=0;ryzf("compute");r8r1}
-      r9x7=A{B:=[C|D:=rzab[_];E:=cel.int64(pods*demands[cel.index_of(rfl9,D)]);F:=[G|G:=[E][_];cel.quantity(concat("",[format_int(G,10),"m"]))<=cel.quantity(D.hard)];C:=[r1en(pods,D.key,H,I)|count(F)<count([E]);H:=[E][_];I:=D.hard;cel.quantity(concat("",[format_int(H,10),"m"]))>cel.quantity(I)];(count(C)+count(F))==count([E])];count(B)==count(rzab);A:=[J|J:=B[_];count(J)>0]}
+      r9x7=A{B:=[C|C:=rzab[_];cel.quantity(concat("",[format_int(r64h(C),10),"m"]))<=cel.quantity(r4kc(C.key))];A:=[r1en(pods,D,E,F)|count(B)<count(rzab);G:=rzab[_];E:=r64h(G);D:=G.key;F:=r4kc(D);cel.quantity(concat("",[format_int(E,10),"m"]))>cel.quantity(F)];(count(A)+count(B))==count(rzab)}
       r1en(A,B,C,D)=concat("",[rdd2(A),rg54(C,D)," of ",B,", which exceeds the quota of ",D])
       rdd2(A)="1 Pod needs "{A==1}else=concat("",[format_int(A,10)," replicas need "])
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
       r8r1{not rhzd}else{cel.member("asIs:compute",excused)==false}else{input.review.operation=="UPDATE";r2or}
       r2or{r9c1("new")!=r9c1("old");rbn;rcdw[0]!=rcdw[1]}else{ru21("new")!=ru21("old")}else{rsd7("new")!=rsd7("old")}
-      rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0][0],r7kx,r8ee],A)}else=rrnd
+      rjad=cel.message(A){concat("",[input.parameters.rule_name,": ",r9x7[0],r7kx,ri71],A)}else=rrnd
       r7kx=rfq2(r330){r4fx}else=""{not r4fx}
       r330=rvcw("compute",r6uh){r4fx}else=[]{not r4fx}
       r6uh{rhzd;rp4m}else=false{rm4f}
       rp4m{not input.review.operation=="UPDATE"}else{rbed;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
       rm4f{not rhzd}else{rdjc}
       rdjc{input.review.operation=="UPDATE";r2or}
-      rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",r8ee])
-      relb{ry6i}else{A:=[B|C:=r44q[_];D:=r4kc(C);E:=rfff("new");F:=cel.int64(E*r2nx(C));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D)];B:=[r1en(E,C,I,D)|count(G)<count([F]);I:=[F][_];cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(D)];(count(B)+count(G))==count([F])];count(A)==count(r44q);J:=[K|K:=A[_];count(K)<=0];count(J)==count(A)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rtyv}
-      r44q=rurs{rxl2;count(rurs)>0}else=[]{rqjv}else=[]{count(rurs)<=0}
+      rrnd=concat("",[input.parameters.rule_name,": ","the workload can never fit the quota",ri71])
+      relb{ry6i}else{A:=[B|C:=rtyv[_];D:=r4kc(C);E:=rfff("new");F:=cel.int64(E*r2nx(C));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D)];B:=[r1en(E,C,I,D)|count(G)<count([F]);I:=[F][_];cel.quantity(concat("",[format_int(I,10),"m"]))>cel.quantity(D)];(count(B)+count(G))==count([F])];count(A)==count(rtyv);J:=[K|K:=A[_];count(K)<=0];count(J)==count(A)}else{reo1("claims")}else{rhzd;cel.member("asIs:claims",excused);rfoh}
+      rtyv=A{rxl2;rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$",A)}else=[]{rqjv}
       rxl2{input.review.kind.kind=="StatefulSet";input.review.kind.group=="apps";rivv}
       rivv{rp9i}else{rhw4}else{r1f2!=rum0}
       r1f2=[cel.new_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.new_object.spec,"volumeClaimTemplates")}
       rum0=[cel.old_object.spec.volumeClaimTemplates]{true}else=[]{cel.lacks(cel.old_object.spec,"volumeClaimTemplates")}
-      rurs=rn82("^(count/|.+[.]storageclass[.]storage[.]k8s[.]io/)?(persistentvolumeclaims|requests[.]storage)$")
       rqjv{input.review.kind.kind!="StatefulSet"}else{input.review.kind.group!="apps"}else{r9n8;r1fy;A:=r1f2;B:=rum0;not A!=B}
       r2nx(A)=cel.sum_ints(B){cel.items(rekd,C);D:=[E|E:=C[_];rzao(A,E)];B:=[rfrq(A,F)|count(D)<count(C);F:=C[_];rsiy(A,F)];(count(B)+count(D))==count(C)}
       rekd=list_at(cel.new_object.spec,"volumeClaimTemplates")
@@ -432,38 +427,38 @@ spec:
       rsiy(A,B){cel.member(A,riiq)==false}else{startswith(A,concat("",[re6q(B),".storageclass."]))}
       rfrq(A,B)=1000{endswith(A,"claims")}else=r3hv(rjwg(B))
       rjwg(A)=[A.spec.resources.requests.storage]{true}else=[]{cel.lacks(cel.field(cel.field(cel.field(A,"spec"),"resources"),"requests"),"storage")}
-      rtyv{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
+      rfoh{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
       r216(A)=cel.field2(cel.objects[A],"spec","volumeClaimTemplates",null)
       r41k={"details":{"validation":"claims"},"msg":r9gx}{rj1}else={"details":{"error":true,"validation":"claims"},"msg":concat(" ",[rwh9,"(could not be evaluated)"])}
       rj1{rtcg;count(rkt3)!=0;ryzf("claims");rb14}
-      rkt3=A{B:=[C|D:=r44q[_];E:=r4kc(D);F:=rfff("new");G:=cel.int64(F*r2nx(D));H:=[I|I:=[G][_];cel.quantity(concat("",[format_int(I,10),"m"]))<=cel.quantity(E)];C:=[r1en(F,D,J,E)|count(H)<count([G]);J:=[G][_];cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(E)];(count(C)+count(H))==count([G])];count(B)==count(r44q);A:=[K|K:=B[_];count(K)>0]}
+      rkt3=A{B:=[C|D:=rtyv[_];E:=r4kc(D);F:=rfff("new");G:=cel.int64(F*r2nx(D));H:=[I|I:=[G][_];cel.quantity(concat("",[format_int(I,10),"m"]))<=cel.quantity(E)];C:=[r1en(F,D,J,E)|count(H)<count([G]);J:=[G][_];cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(E)];(count(C)+count(H))==count([G])];count(B)==count(rtyv);K:=[L|L:=B[_];count(L)<=0];A:=[M[0]|count(K)<count(B);M:=B[_];count(M)>0];(count(A)+count(K))==count(B)}
       rb14{not rhzd}else{cel.member("asIs:claims",excused)==false}else{input.review.operation=="UPDATE";rgwe}
       rgwe{r216("new")!=r216("old")}else{rfff("new")!=rfff("old")}
-      r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0][0],rgql,r8ee],A)}else=rwh9
+      r9gx=cel.message(A){concat("",[input.parameters.rule_name,": ",rkt3[0],rgql,ri71],A)}else=rwh9
       rgql=rfq2(r9pm){r4fx}else=""{not r4fx}
       r9pm=rvcw("claims",r925){r4fx}else=[]{not r4fx}
       r925{rhzd;rtyo}else=false{rh3f}
       rtyo{not input.review.operation=="UPDATE"}else{r216("new")==r216("old");rfff("new")==rfff("old")}
       rh3f{not rhzd}else{rhqa}
       rhqa{input.review.operation=="UPDATE";rgwe}
-      rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",r8ee])
+      rwh9=concat("",[input.parameters.rule_name,": ","the claims can never fit the quota",ri71])
       rszy_2{input.parameters.templates}
-      r5q4{ry6i}else{A:=[B|B:=rocp[_];C:=rmkr("new");is_array(C);D:=[E|E:=C[_];r227(E,B)];count(D)==count(C)];count(A)==count(rocp)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rmyh}
-      rocp=A{not is_pod;ro5;rody;cel.field(r9c1("new"),"resources",B);cel.lacks(B,"requests");cel.lacks(B,"limits");C:=rfl9;A:=[D|D:=C[_];{"cpu","memory"}[D.resource]]}else=[]{is_pod}else=[]{rha7}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
+      r5q4{ry6i}else{A:=[B|B:=rocp[_];is_array(rr5);C:=[D|D:=rr5[_];r227(D,B)];count(C)==count(rr5)];count(A)==count(rocp)}else{reo1("required-values")}else{rhzd;cel.member("asIs:required-values",excused);rmyh}
+      rocp=A{not is_pod;ro5;B:=needs;C:=[D|D:=B[_];cel.member(0,D)];count(C)>0;rody;cel.field(r9c1("new"),"resources",E);cel.lacks(E,"requests");cel.lacks(E,"limits");F:=rfl9;A:=[G|G:=F[_];{"cpu","memory"}[G.resource]]}else=[]{is_pod}else=[]{rha7}else=[]{A:=[B|B:=needs[_];cel.member(0,B)==false];count(A)==count(needs)}else=[]{rwv1}else=[]{_=r9c1("new").resources.requests}else=[]{r9c1("new",A);cel.lacks(cel.field(A,"resources"),"requests");_=A.resources.limits}
       rody{is_pod}else{rszy_2;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{count(rflj("new"))==0;rjeg}
+      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
       rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
       rz3i{rzj8("old")}else{rbn}
       rwv1{not is_pod;rxuf}
       rxuf{not rszy_2}else{r9c1("new")==null}else{rar8;r9kx}
       rar8{cel.old_object==null}else{rvfl}
-      r9kx{count(rflj("new"))!=0}else{cel.old_object!=null;rt8k;rb8i}
+      r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       r227(A,B){_=A.resources[B.side][B.resource]}else{C:=B.resource;cel.lacks(cel.field(cel.field(A,"resources"),B.side),C);_=A.resources.limits[C]}else{C:=B.side;D:=B.resource;cel.field(A,"resources",E);cel.lacks(cel.field(E,C),D);cel.lacks(cel.field(E,"limits"),D);_=rwmn[C][D]}else{count(ry66)>0;cel.member(name_of(A),ry66)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ry66=rr7i("required-values",risr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       risr{rhzd;ro03}else=false{rvel}
       ro03{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
-      r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,rp1n(E),rjh9(E)]|E:=[B,C][_];F:=cel.plus_any(rvav(E),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      r7k7=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,rp1n(F),rjh9(F)]|F:=[B,C][_];G:=cel.items(or_none(list_at(F,"containers")));D:=[cel.field(H,"resources")|H:=G[_]];count(D)==count(G);I:=cel.items(or_none(list_at(F,"initContainers")));E:=[cel.field(J,"resources")|J:=I[_]];count(E)==count(I)];count(A)==count([B,C])}
       rp1n(A){_=A.resources.requests}else=false{cel.lacks(cel.field(A,"resources"),"requests")}
       rjh9(A){_=A.resources.limits}else=false{cel.lacks(cel.field(A,"resources"),"limits")}
       rvel{not rhzd}else{rhhg}
@@ -474,18 +469,18 @@ spec:
       rmyh{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r7k7[0];B:=r7k7[1];not A!=B}
       ru5c={"details":{"validation":"required-values"},"msg":raw9}{r9rv}else={"details":{"error":true,"validation":"required-values"},"msg":concat(" ",[rwz9,"(could not be evaluated)"])}
       r9rv{rtcg;count(rh20)!=0;ryzf("required-values");r21f}
-      rh20=A{B:=[C|D:=rocp[_];E:=rmkr("new");is_array(E);F:=[G|G:=E[_];r227(G,D)];C:=[H|count(F)<count(E);I:=E[_];J:=D.side;K:=D.resource;L:=cel.field(I,"resources");cel.lacks(cel.field(L,J),K);cel.lacks(cel.field(L,"limits"),K);cel.lacks(object.get(rwmn,J,null),K);rayu(I);r5qo(I);H:=concat("",["container \"",name_of(I),"\" has no ",D.key,", which the quota requires; set it",r3su])];(count(C)+count(F))==count(E)];count(B)==count(rocp);A:=[M|M:=B[_];count(M)>0]}
+      rh20=A{B:=[C|D:=rocp[_];is_array(rr5);E:=[F|F:=rr5[_];r227(F,D)];C:=[G|count(E)<count(rr5);H:=rr5[_];I:=D.side;J:=D.resource;K:=cel.field(H,"resources");cel.lacks(cel.field(K,I),J);cel.lacks(cel.field(K,"limits"),J);cel.lacks(object.get(rwmn,I,null),J);rayu(H);r5qo(H);G:=concat("",["container \"",name_of(H),"\" has no ",D.key,", which the quota requires; set it",r3su])];(count(C)+count(E))==count(rr5)];count(B)==count(rocp);L:=[M|M:=B[_];count(M)<=0];A:=[N[0]|count(L)<count(B);N:=B[_];count(N)>0];(count(A)+count(L))==count(B)}
       rayu(A){count(ry66)<=0}else{cel.member(name_of(A),ry66)==false}
       r5qo(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r21f{not rhzd}else{cel.member("asIs:required-values",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r7k7[0]!=r7k7[1]}
-      raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0][0],rtu2,r8ee],A)}else=rwz9
-      rtu2=A{r4fx;rfq2(rlir(ruri,rh20[0][0]),A)}else=""{not r4fx}
+      raw9=cel.message(A){concat("",[input.parameters.rule_name,": ",rh20[0],rtu2,ri71],A)}else=rwz9
+      rtu2=A{r4fx;rfq2(rlir(ruri,rh20[0]),A)}else=""{not r4fx}
       ruri=rvcw("required-values",risr){r4fx}else=[]{not r4fx}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
       rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
-      rwz9=concat("",[input.parameters.rule_name,": ","a container lacks a value that the quota requires",r8ee])
+      rwz9=concat("",[input.parameters.rule_name,": ","a container lacks a value that the quota requires",ri71])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
       rig0(A)=[r9c1(A),r92j(A)]
       r92j(A){rkfn(A);rkfn("old")}else=false{reyl(A)}
@@ -495,14 +490,14 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{rig0("new")!=rig0("old")}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,ri71],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",ri71])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -3,19 +3,19 @@
 {{- define "lockstep.expression" }}
   {{- if regexMatch "<no value>|[^\n -~]" . }}
     {{- include "lockstep.json" . }}
-  {{- else if and (regexMatch "^[a-z].*[.(]" .) (lt (len .) 110) (not (regexMatch "\n|: | #" .)) }}
+  {{- else if and (regexMatch "^[a-z].*[.(]" .) (lt (len .) 124) (not (regexMatch "\n|: | #" .)) }}
     {{- . }}
-  {{- else if and (lt (len .) 112) (not (regexMatch "[\n\"\\\\]" .)) -}}
+  {{- else if and (lt (len .) 116) (not (regexMatch "[\n\"\\\\]" .)) -}}
     "{{ . }}"
   {{- else -}}
-    |-{{ nindent 8 . }}
+    |-{{ nindent 6 . }}
   {{- end }}
 {{- end }}
 
 {{/* (text): a comment before an item of a VAP's list. */}}
 {{- define "lockstep.comment" }}
   {{- range wrap 120 (. | default "") | splitList "\n" | compact }}
-    # {{ . }}
+  # {{ . }}
   {{- end }}
 {{- end }}
 
@@ -27,7 +27,10 @@ test that holds for every request of this rule is left out, and so is a variable
   {{- $rule := index . 1 }}
   {{- $offenders := (first .).root.Capabilities.APIVersions.Has "lockstep/offenders" }}
   {{- $part := last . }}
-  {{- $build := dict "params" $part.params "prefix" "" "memory" (first .).memory }}
+  {{- /* Only a VAP is sure that a request has a namespace: `gator test` also takes objects without one. */}}
+  {{- $params := omit $part.params }}
+  {{- if and $rule.needsTier $rule.isNamespaced }}{{ include "lockstep.writeOutQuotas" $params }}{{ end }}
+  {{- $build := dict "params" $params "prefix" "" "memory" (first .).memory }}
   {{- include "lockstep.startBuild" (list $rule.policy $build) }}
 
   {{- $conditions := "" }}
@@ -36,7 +39,7 @@ test that holds for every request of this rule is left out, and so is a variable
     {{- include "lockstep.recall" (list $build (print "condition " .name) .variants) }}
     {{- $_ := set $matched $build.text true }}
     {{- if not $build.holds }}
-      {{- $conditions = printf "%s\n    - name: %q\n      expression: %s" $conditions .name (include "lockstep.expression" $build.text) }}
+      {{- $conditions = printf "%s\n  - name: %q\n    expression: %s" $conditions .name (include "lockstep.expression" $build.text) }}
     {{- end }}
   {{- end }}
 
@@ -52,8 +55,8 @@ test that holds for every request of this rule is left out, and so is a variable
       {{- if or (not $build.holds) (and (not $ids) (eq .id (last $judged))) }}
         {{- $ids = append $ids .id }}
         {{- $test := $part.otherwise | empty | ternary $build.text (printf "(%s)\n  || variables.admitted_otherwise" $build.text) }}
-        {{- $validations = print $validations (include "lockstep.comment" .comment) "\n    - expression: " (include "lockstep.expression" $test) }}
-        {{- $validations = print $validations "\n      message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
+        {{- $validations = print $validations (include "lockstep.comment" .comment) "\n  - expression: " (include "lockstep.expression" $test) }}
+        {{- $validations = print $validations "\n    message: " (printf "%s: %s%s" $rule.name .message (and $rule.help (print "; " $rule.help)) | include "lockstep.json") }}
         {{- if and $offenders .offenders }}
           {{- include "lockstep.recall" (list $build (print "offenders " .id) .offenders) }}
           {{- $lists = append $lists (dict "name" (print "offenders_" (replace "-" "_" .id)) "text" $build.text) }}
@@ -61,7 +64,7 @@ test that holds for every request of this rule is left out, and so is a variable
         {{- with .messages }}
           {{- include "lockstep.recall" (list $build (print "message " (last $ids)) .) }}
           {{- if ne $build.text "''" }}
-            {{- $validations = print $validations "\n      messageExpression: " (include "lockstep.expression" $build.text) }}
+            {{- $validations = print $validations "\n    messageExpression: " (include "lockstep.expression" $build.text) }}
           {{- end }}
         {{- end }}
       {{- end }}
@@ -85,8 +88,8 @@ test that holds for every request of this rule is left out, and so is a variable
 {{/* (variable): the variable as an item of a VAP's list. */}}
 {{- define "lockstep.variable" }}
   {{- include "lockstep.comment" .comment }}
-    - name: {{ regexMatch "^(?i:y|n|yes|no|on|off|true|false|null)$" .name | ternary (quote .name) .name }}
-      expression: {{ include "lockstep.expression" .text }}
+  - name: {{ regexMatch "^(?i:y|n|yes|no|on|off|true|false|null)$" .name | ternary (quote .name) .name }}
+    expression: {{ include "lockstep.expression" .text }}
 {{- end }}
 
 {{/* (policy, build): sets the `switches` of a build, and finds in its `memory` what earlier builds with the same ones have picked. */}}
@@ -181,7 +184,7 @@ by those params. Of the variables that it needs, only those that the build lacks
 {{- define "lockstep.addInstance" }}
   {{- $policy := (first .).rule.policy }}
   {{- $build := index . 1 }}
-  {{- $params := omit (first .).params }}
+  {{- $params := omit $build.params }}
   {{- range $name, $value := index . 2 }}{{ $_ := set $params $name $value }}{{ end }}
   {{- /* No expression has this character, so it marks each variable's name until that is settled. */}}
   {{- $instance := dict "params" $params "prefix" "\x02" "memory" $build.memory }}

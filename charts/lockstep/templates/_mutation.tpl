@@ -123,5 +123,5 @@ metadata:
 {{/* The body of a selector for the Pods that take defaults. */}}
 {{- define "lockstep.takesDefaults" }}
       matchExpressions:
-        - {key: lockstep/pod-defaults, operator: NotIn, values: ["off"]}
+      - {key: lockstep/pod-defaults, operator: NotIn, values: ["off"]}
 {{- end }}

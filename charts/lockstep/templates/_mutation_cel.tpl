@@ -14,7 +14,7 @@ webhooks, so it is invoked again for the containers that those add.
   {{- if $cell.without.patterns }}{{ $tests = append $tests (printf "!request.namespace.matches('%s')" $cell.without.regex) }}{{ end }}
   {{- $_ := set $cell "conditions" "" }}
   {{- with $tests }}
-    {{- $_ := set $cell "conditions" (print "\n    - name: lockstep/namespace-patterns\n      expression: " (join " && " . | include "lockstep.expression")) }}
+    {{- $_ := set $cell "conditions" (print "\n  - name: lockstep/namespace-patterns\n    expression: " (join " && " . | include "lockstep.expression")) }}
   {{- end }}
 ---
 apiVersion: {{ $c.mutationAPI }}
@@ -28,7 +28,7 @@ spec:
     objectSelector:{{ include "lockstep.takesDefaults" . }}
     namespaceSelector:{{ include "lockstep.selector" (list $cell (keys $cell.without.names | sortAlpha) $selected) | default " {}" }}
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], scope: "*", resources: [pods]}
+    - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], scope: "*", resources: [pods]}
   {{- with include "lockstep.matchConditions" (list $cell (ternary list $listed (gt (len $selected) 0))) }}
   matchConditions:
     {{- . }}
@@ -37,24 +37,24 @@ spec:
   variables:
   {{- end }}
   {{- if $cell.set.tree.tolerations }}
-    # The Pod's tolerations, each as KEY:OPERATOR:VALUE:EFFECT:SECONDS.
-    - name: tolerations
-      expression: |-
-        object.spec.?tolerations.orValue([]).map(t, '%s:%s:%s:%s:%s'.format([
-          t.?key.orValue(''), t.?operator.orValue(''), t.?value.orValue(''), t.?effect.orValue(''), t.?tolerationSeconds.orValue('')]))
+  # The Pod's tolerations, each as KEY:OPERATOR:VALUE:EFFECT:SECONDS.
+  - name: tolerations
+    expression: |-
+      object.spec.?tolerations.orValue([]).map(t, '%s:%s:%s:%s:%s'.format([
+        t.?key.orValue(''), t.?operator.orValue(''), t.?value.orValue(''), t.?effect.orValue(''), t.?tolerationSeconds.orValue('')]))
   {{- end }}
   {{- if $cell.set.tree.containerSecurityContext }}
-    # Each container and init container, with its path in the Pod.
-    - name: containers
-      expression: |-
-        object.spec.?containers.orValue([]).transformList(i, c, {'path': dyn('/spec/containers/' + string(i)), 'spec': dyn(c)})
-          + object.spec.?initContainers.orValue([]).transformList(i, c, {'path': dyn('/spec/initContainers/' + string(i)), 'spec': dyn(c)})
+  # Each container and init container, with its path in the Pod.
+  - name: containers
+    expression: |-
+      object.spec.?containers.orValue([]).transformList(i, c, {'path': dyn('/spec/containers/' + string(i)), 'spec': dyn(c)})
+        + object.spec.?initContainers.orValue([]).transformList(i, c, {'path': dyn('/spec/initContainers/' + string(i)), 'spec': dyn(c)})
   {{- end }}
   mutations:
-    # Each step adds one value, unless the Pod has it.
-    - patchType: JSONPatch
-      jsonPatch:
-        expression: {{ include "lockstep.patch" $cell.set | include "lockstep.expression" | replace "\n" "\n  " }}
+  # Each step adds one value, unless the Pod has it.
+  - patchType: JSONPatch
+    jsonPatch:
+      expression: {{ include "lockstep.patch" $cell.set | include "lockstep.expression" | replace "\n" "\n  " }}
 ---
 apiVersion: {{ $c.mutationAPI }}
 kind: MutatingAdmissionPolicyBinding

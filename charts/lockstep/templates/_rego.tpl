@@ -23,7 +23,7 @@ spec:
   {{- end }}
     kinds:
   {{- range $group, $names := $kinds }}
-      - {apiGroups: [{{ quote $group }}], kinds: {{ toJson $names }}}
+    - {apiGroups: [{{ quote $group }}], kinds: {{ toJson $names }}}
   {{- end }}
   {{- if $part.gatorOnly }}
     scope: Namespaced

@@ -10,7 +10,14 @@ adds the policy's subsets to the params. */}}
   {{- $in := . }}
   {{- range $name, $subset := (first .).subsets }}
     {{- $kept := list }}
-    {{- range get (index $in 1) $subset.of }}{{ if regexMatch $subset.pattern . }}{{ $kept = append $kept . }}{{ end }}{{ end }}
+    {{- range $text := get (index $in 1) $subset.of }}
+      {{- $record := dict }}
+      {{- range $field, $how := $subset.fields }}
+        {{- $pieces := splitn ($how.without | default "\x00") 2 $text }}
+        {{- $_ := set $record $field ($how.text | default (print $pieces._0 ($pieces._1 | default ""))) }}
+      {{- end }}
+      {{- if regexMatch $subset.pattern $text }}{{ $kept = append $kept ($record | default $text) }}{{ end }}
+    {{- end }}
     {{- $_ := set (index $in 1) $name $kept }}
   {{- end }}
   {{- range $name, $switch := (first .).switches }}
@@ -19,6 +26,9 @@ adds the policy's subsets to the params. */}}
     {{- if $switch.oneOf }}{{ $on = has $value $switch.oneOf }}{{ end }}
     {{- if hasKey $switch "has" }}{{ $on = has $switch.has $value }}{{ end }}
     {{- if $switch.short }}{{ $on = and (le (len $value) 4) (toJson $value | regexMatch `^\[(\{("\w+":"[-\w./]*",?)+\},?)*\]$`) }}{{ end }}
+    {{- if $switch.plain }}
+      {{- range $value }}{{ $on = and $on (regexMatch `^[A-Za-z_]\w*$` .key) (not (has .key (list "in" "true" "false" "null"))) }}{{ end }}
+    {{- end }}
     {{- $_ := set (last $in) (print ($on | ternary "" "!") $name) true }}
   {{- end }}
 {{- end }}
@@ -70,7 +80,7 @@ if it has one, starts the name of each variable that is read.
       {{- include "lockstep.path" (list . (get $build "prefix") (get $build.params .path)) }}
     {{- else }}
       {{- $literal := get $build.params .literal | include (eq .literal "rule_podDefaults" | ternary "lockstep.mixedLiteral" "lockstep.literal") }}
-      {{- if and (hasKey $build "long") (gt (len $literal) (hasPrefix "{" $literal | ternary 256 64)) }}
+      {{- if and (hasKey $build "long") (gt (len $literal) (regexMatch `^\[?\{` $literal | ternary 320 64)) }}
         {{- $_ := set $build.long .literal $literal }}variables.{{ get $build "prefix" }}param_{{ .literal }}
       {{- else }}
         {{- $literal }}

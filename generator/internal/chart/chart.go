@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/lockstep/lockstep/generator/internal/backend/tocel"
@@ -79,7 +80,7 @@ func Files(policies []Policy) (map[string][]byte, error) {
 			continue
 		}
 		data := policyData(p)
-		if files[chartmeta.DataFile(p.Source.Name)], err = indentedJSON(data); err != nil {
+		if files[chartmeta.DataFile(p.Source.Name)], err = dataJSON(data); err != nil {
 			return nil, err
 		}
 		if p.Rego == nil {
@@ -101,7 +102,19 @@ func header(name string) string {
 	return filetree.Header
 }
 
-func indentedJSON[T schema | facts | data](value *T) ([]byte, error) {
+// dataJSON has a line for each expression and each variant. Indenting would double its size, and Helm loads no file over 5 MiB.
+func dataJSON(d *data) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(d)
+	return itemStart.ReplaceAll(out.Bytes(), []byte("\n$0")), err
+}
+
+// itemStart cannot match inside a string, where a quote has a backslash before it.
+var itemStart = regexp.MustCompile(`\{"(name|id|when|path)":`)
+
+func indentedJSON[T schema | facts](value *T) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

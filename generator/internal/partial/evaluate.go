@@ -206,8 +206,8 @@ func (s *scope) function(name string, operands []ast.Expr) *node {
 	d := s.checked.Function(name)
 	if d == nil {
 		d = program.Intrinsic(name)
-	} else if d.Shared && strings.HasSuffix(name, program.Thousandths) {
-		d = program.Intrinsic(program.Thousandths)
+	} else {
+		d = program.InVAP(d)
 	}
 	if d == nil {
 		return nil
@@ -251,7 +251,10 @@ func (s *scope) macro(c ast.ComprehensionExpr) *node {
 		return boolean(step.FunctionName() == and)
 	}
 	over, each := element(c.IterVar(), over)
-	each.local.isEntry = s.isShort(over)
+	each.local.isEntry, each.local.hasPlainKey = s.isShort(over), func() bool {
+		// Only a map with no test is sure to be unrolled.
+		return collects && guard == nil && s.answer(Switch{Parameter: over.name, Plain: true})
+	}
 	inner, keep := s.with(c.IterVar(), each), boolean(true)
 	if guard != nil {
 		keep = inner.eval(guard)
@@ -262,7 +265,10 @@ func (s *scope) macro(c ast.ComprehensionExpr) *node {
 	case collects:
 		result := inner.eval(body.AsList().Elements()[0])
 		if pattern, isSubset := s.matching(over, each, keep); isSubset && result == each {
-			return s.subset(Subset{over.name, pattern})
+			return s.subset(Subset{Of: over.name, Pattern: pattern}, over.typ)
+		}
+		if records, isSubset := s.records(over, each, keep, result); isSubset {
+			return s.subset(records, types.NewListType(result.typ))
 		}
 		return collect(over, each, keep, result)
 	case step.FunctionName() == and:

@@ -13,7 +13,7 @@ const letSize = 20
 // bind evaluates a body in which a name stands for a value, and fails if the value does. The value takes the name's
 // place wherever that keeps its errors and is not much longer. The last resort is a loop over a list of one.
 func bind(name string, value *node, body func(*node) *node) *node {
-	if value = standing(types.DynType, value); value.total && (isName(value) || !value.open) {
+	if value = standing(types.DynType, value); value.total && (isName(value) || isEntryKey(value) || !value.open) {
 		return body(value)
 	}
 	over, each := element(name, list([]*node{value}, nil))

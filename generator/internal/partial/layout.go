@@ -29,7 +29,7 @@ type Part struct {
 
 const (
 	// lineWidth leaves room within 140 columns for YAML's indentation, closing brackets, and holes that are longer than guessed.
-	lineWidth = 126
+	lineWidth = 128
 	wordWidth = 16
 )
 
@@ -44,7 +44,9 @@ type doc struct {
 	breaks bool
 	// flush starts further lines where the enclosing document's first line starts, and no deeper.
 	flush bool
-	width int
+	// clings lets it follow an item of several lines on the last of them. It is too slight to be taken for a part of that.
+	clings bool
+	width  int
 }
 
 func word(text string) doc { return doc{text: text, width: utf8.RuneCountInString(text)} }
@@ -110,7 +112,7 @@ func (p *page) write(d doc, after int) {
 		}
 		switch {
 		case i == 0:
-		case d.breaks && !fits && (wrapped || p.column+len(d.gap)+item.width+following > p.limit):
+		case d.breaks && !fits && (wrapped && !item.clings || p.column+len(d.gap)+item.width+following > p.limit):
 			p.text.WriteString("\n" + strings.Repeat(" ", indent))
 			p.column, p.indent = indent, indent
 		default:
@@ -120,7 +122,7 @@ func (p *page) write(d doc, after int) {
 		if item.flush {
 			p.indent = start
 		}
-		wrapped = p.column+item.width > p.limit
+		wrapped = wrapped && item.clings || p.column+item.width > p.limit
 		if line := p.indent; i == 0 && d.breaks && !d.flush && d.gap != "" && wrapped && len(d.items) > 1 {
 			// Its further lines go deeper than those of the items after it.
 			p.indent = line + 2

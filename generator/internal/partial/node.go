@@ -44,6 +44,8 @@ type node struct {
 	optional []bool
 	// word marks a parameter that can stand between quotes.
 	word bool
+	// asField marks a[?entry.key] that has the type of a.?key, and is written so.
+	asField bool
 
 	// typ is the type that the API server's checker will give it. loose means that a value may belie that type, as the
 	// elements of a list of strings do after a dyn is added to it.
@@ -65,6 +67,8 @@ type local struct {
 	name string
 	// isEntry marks that of a loop over a short parameter, for which the chart may write each entry in its place.
 	isEntry bool
+	// hasPlainKey asks whether each of those entries has a key that can follow a dot.
+	hasPlainKey func() bool
 }
 
 func finish(n *node) *node {
@@ -175,7 +179,7 @@ func (n *node) identity() string {
 		if m.op == opLoop {
 			locals = append(locals, m.local)
 		}
-		if m.local != nil || slices.Contains(m.optional, true) {
+		if m.local != nil || m.asField || slices.Contains(m.optional, true) {
 			out = fmt.Append(out, slices.Index(locals, m.local), m.optional, m.local != nil && m.local.isEntry)
 		}
 		return false

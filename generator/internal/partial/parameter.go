@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/operators"
@@ -17,10 +18,19 @@ func (e *evaluator) parameter(name string) *node {
 
 func (e *evaluator) hole(name string, typ *types.Type) *node {
 	hole := &node{op: opParameter, name: name, typ: typ, total: true, word: e.options.Words[name]}
+	if s, isSubset := e.subsets[name]; isSubset && s.Fields != nil {
+		// The subset of strings has been asked about, and is not empty.
+		hole.shape = &shape{each: record(slices.Collect(maps.Keys(s.Fields))...)}
+		finish(hole).size = lineWidth
+		return hole
+	}
 	if typ.Kind() == types.ListKind && typ.Parameters()[0].IsExactType(types.NewMapType(types.StringType, types.StringType)) {
 		hole.shape = &shape{each: record("key", "value")}
 	}
-	finish(hole)
+	if finish(hole); typ.Kind() == types.MapKind && typ.Parameters()[1].Kind() == types.MapKind {
+		// A table fills a line.
+		hole.size = lineWidth
+	}
 	if !slices.Contains([]types.Kind{types.BoolKind, types.ListKind, types.MapKind}, typ.Kind()) {
 		return hole
 	}
@@ -42,11 +52,16 @@ func (e *evaluator) hole(name string, typ *types.Type) *node {
 
 // isShort reports whether a loop goes over a parameter's entries, and the chart can write it out for each.
 func (e *evaluator) isShort(over *node) bool {
-	if _, hasEntries := over.shape.element().field("key"); over.op != opParameter || !hasEntries {
+	if _, hasEntries := over.shape.element().field("key"); over.op != opParameter || !hasEntries || e.checked.Program.Params[over.name] == nil {
 		return false
 	}
-	short, _ := e.setting.ask(Switch{Parameter: over.name, Short: true})
-	return short
+	return e.answer(Switch{Parameter: over.name, Short: true})
+}
+
+// answer is no for a switch that is not decided.
+func (e *evaluator) answer(question Switch) bool {
+	on, _ := e.setting.ask(question)
+	return on
 }
 
 // holeIn gives the parameter that n is, or nil.

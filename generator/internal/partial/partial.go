@@ -9,6 +9,7 @@ package partial
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/google/cel-go/common/types"
 
@@ -55,9 +56,10 @@ func (p *Program) Err() error { return p.problems.Err() }
 // Variable gives the variants of a variable.
 func (p *Program) Variable(name string) []Variant { return p.variable(name).variants.list() }
 
-// Value gives the variants of an expression of any type.
+// Value gives a few variants of an expression of any type, for one that no cluster evaluates.
 func (p *Program) Value(tree program.Tree) []Variant {
-	return p.explore(tree, func(e *evaluator) *node { return e.root(tree) }).list()
+	const questions = 3
+	return p.exploreWith([]patience{{questions, questions}}, tree, func(e *evaluator) *node { return e.root(tree) }).list()
 }
 
 // Test gives the variants of a validation or a match condition.
@@ -95,7 +97,12 @@ func asBool(n *node) *node {
 func (p *Program) variable(name string) *variable {
 	if p.variables[name] == nil {
 		d := p.checked.Variable(name)
-		variants := p.explore(d.Tree, func(e *evaluator) *node { return e.root(d.Tree) })
+		variants := p.explore(d.Tree, func(e *evaluator) *node {
+			if d.OnlyFirst {
+				return concatenated(e.root(d.Tree))
+			}
+			return e.root(d.Tree)
+		})
 		p.variables[name] = &variable{variants, p.uses(d, variants)}
 	}
 	return p.variables[name]
@@ -105,7 +112,7 @@ func (p *Program) variable(name string) *variable {
 // first yes to a feature that most rules lack, they are told nothing more, and just read the variable.
 func (p *Program) uses(d *program.Definition, variants *choice) *choice {
 	if variants.result != nil {
-		return leaf(use(d, variants.result))
+		return leaf(p.use(d, variants.result))
 	}
 	on := p.uses(d, variants.on)
 	if on.result == nil && p.options.IsRare != nil && p.options.IsRare(variants.question.Parameter) {
@@ -131,20 +138,31 @@ func untyped(name string) *node {
 	return dynamic(finish(&node{op: opVariable, name: name, typ: types.AnyType}))
 }
 
-// The sizes up to which a variable is not worth its name: any that is a constant, one of the shared CEL, and one that the
-// linker made. The API server takes as long to look a variable up as to evaluate a few operators.
+// The sizes up to which a variable is not worth its name: any that is a constant, one of the shared CEL, such a one that
+// few others read, and one that the linker made. The API server takes as long to look a variable up as to evaluate a few operators.
 const (
 	shortConstant = 40
-	shortShared   = 80
+	shortShared   = 60
+	shortSeldom   = 80
 	shortInline   = 120
 )
 
+func (p *Program) isShortShared(d *program.Definition, body *node) bool {
+	readers := 0
+	for _, other := range p.checked.Definitions {
+		if slices.Contains(other.Uses.Variables, d.Name) {
+			readers++
+		}
+	}
+	return d.Shared && !body.any(isLoop) && (body.size <= shortShared || body.size <= shortSeldom && readers <= 2)
+}
+
 // use is what stands for a variable in the expressions that read it.
-func use(d *program.Definition, body *node) *node {
+func (p *Program) use(d *program.Definition, body *node) *node {
 	switch {
 	case body.op == opVariable, body.op == opGlobal, body.op == opParameter:
 		return body
-	case !body.open && body.total && body.size <= shortConstant, d.Shared && body.size <= shortShared && !body.any(isLoop), d.Inline && body.size <= shortInline:
+	case !body.open && body.total && body.size <= shortConstant, p.isShortShared(d, body), d.Inline && body.size <= shortInline:
 		return body
 	}
 	return read(d, body)

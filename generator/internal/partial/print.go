@@ -118,7 +118,7 @@ func (p printer) print(n *node) doc {
 	case opVariable:
 		return hole(Part{Variable: n.name}, len(program.Variables+"."+n.name))
 	case opParameter:
-		return hole(Part{Literal: n.name}, len("variables.param_")+len(n.name))
+		return hole(Part{Literal: n.name}, n.size)
 	case opPath:
 		path := Part{Path: n.name, Root: n.args[0].name}
 		if len(n.args) > 1 {
@@ -148,6 +148,7 @@ func (p printer) print(n *node) doc {
 func (p printer) chained(call *node, rest doc) doc {
 	receiver := call.args[0]
 	before := p.operand(receiver, primary)
+	rest.clings = call.op == opMethod && !slices.ContainsFunc(call.args[1:], func(arg *node) bool { return arg.open })
 	switch {
 	case before.breaks && before.gap == "":
 		return packed("", append(before.items, rest)...)
@@ -237,6 +238,9 @@ func (p printer) call(n *node) doc {
 	switch {
 	case n.name == operators.Index:
 		return row(p.operand(n.args[0], primary), word("["), p.print(n.args[1]), word("]"))
+	case n.name == operators.OptIndex && n.asField:
+		key, _ := p.entryWord(n.args[1])
+		return row(p.operand(n.args[0], primary), word(".?"), key)
 	case n.name == operators.OptIndex:
 		return row(p.operand(n.args[0], primary), word("[?"), p.print(n.args[1]), word("]"))
 	case level == primary:
@@ -259,7 +263,9 @@ func (p printer) call(n *node) doc {
 	if last := n.args[len(n.args)-1]; level == relating && (last.op == opList || last.op == opConstant) {
 		return row(operands[0], word(" "+symbol+" "), operands[1])
 	}
-	return packed(" ", prefixed(symbol+" ", operands)...)
+	operands = prefixed(symbol+" ", operands)
+	operands[len(operands)-1].clings = level >= adding && n.args[len(n.args)-1].op == opConstant
+	return packed(" ", operands...)
 }
 
 func prefixed(operator string, operands []doc) []doc {

@@ -77,6 +77,11 @@ func asField(how op, from, key *node) *node {
 	if name, isText := key.text(); isText && isPlainField(name) && untyped && from.open {
 		return apply(nil, node{op: how, name: name, args: []*node{from}})
 	}
+	if how == opMaybe && untyped && isPlainKey(key) {
+		field := *apply(nil, node{op: how, name: key.name, args: []*node{from}})
+		field.op, field.name, field.args, field.asField = opCall, operators.OptIndex, append(field.args, key), true
+		return finish(&field)
+	}
 	return nil
 }
 

@@ -2,7 +2,9 @@ package partial
 
 import (
 	"fmt"
+	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/google/cel-go/common/types"
 )
@@ -12,6 +14,14 @@ import (
 type Subset struct {
 	Of      string `json:"of"`
 	Pattern string `json:"pattern"`
+	// Fields, if there are any, make a record of each string.
+	Fields map[string]SubsetField `json:"fields,omitempty"`
+}
+
+// SubsetField is a constant Text, or else the string itself, with the first occurrence of Without taken out.
+type SubsetField struct {
+	Text    string `json:"text,omitempty"`
+	Without string `json:"without,omitempty"`
 }
 
 // Subsets has, by name, those that the expressions so far have needed.
@@ -30,12 +40,40 @@ func (e *evaluator) matching(over, each, keep *node) (pattern string, found bool
 	return pattern, isText && err == nil
 }
 
-func (e *evaluator) subset(s Subset) *node {
+// records gives the subset that `SUBSET.map(each, {...})` is, if the chart can work out each field.
+func (e *evaluator) records(over, each, keep, result *node) (s Subset, found bool) {
+	if s, found = e.subsets[over.name]; !found || over.op != opParameter || s.Fields != nil || !keep.is(true) || result.op != opMap || result.isEmpty() {
+		return s, false
+	}
+	s.Fields = map[string]SubsetField{}
+	for entry := range slices.Chunk(result.args, 2) {
+		name, isNamed := entry[0].text()
+		field, isKnown := subsetField(entry[1], each)
+		if !isNamed || !isKnown {
+			return s, false
+		}
+		s.Fields[name] = field
+	}
+	return s, len(s.Fields) == len(result.args)/2
+}
+
+func subsetField(value, each *node) (SubsetField, bool) {
+	if constant, _ := value.text(); constant != "" {
+		return SubsetField{Text: constant}, true
+	}
+	if value.isCall("replace") && len(value.args) == 4 && value.args[0] == each && value.args[2].value == types.String("") && value.args[3].value == types.IntOne {
+		without, isText := value.args[1].text()
+		return SubsetField{Without: without}, isText
+	}
+	return SubsetField{}, value == each
+}
+
+func (e *evaluator) subset(s Subset, typ *types.Type) *node {
 	for i := 1; ; i++ {
 		name := fmt.Sprintf("%s_%d", s.Of, i)
-		if known, taken := e.subsets[name]; !taken || known == s {
+		if known, taken := e.subsets[name]; !taken || reflect.DeepEqual(known, s) {
 			e.subsets[name] = s
-			return e.hole(name, types.NewListType(types.StringType))
+			return e.hole(name, typ)
 		}
 	}
 }

@@ -16,6 +16,8 @@ type Switch struct {
 	Has       *string  `json:"has,omitempty"`
 	// Short asks whether a list of entries is short enough to write out, and has nothing that needs an escape between quotes.
 	Short bool `json:"short,omitempty"`
+	// Plain asks whether each key of such a list can follow a dot.
+	Plain bool `json:"plain,omitempty"`
 }
 
 func (s Switch) String() string {
@@ -24,6 +26,8 @@ func (s Switch) String() string {
 		return fmt.Sprintf("%s in %q", s.Parameter, s.OneOf)
 	case s.Short:
 		return s.Parameter + " is short"
+	case s.Plain:
+		return s.Parameter + " has plain keys"
 	case s.Has != nil:
 		return fmt.Sprintf("%s has %q", s.Parameter, *s.Has)
 	}
@@ -183,6 +187,10 @@ func (c *choice) list() []Variant {
 
 // explore evaluates a tree for every setting of the switches that it asks about.
 func (p *Program) explore(tree program.Tree, run func(*evaluator) *node) *choice {
+	return p.exploreWith(patiences(), tree, run)
+}
+
+func (p *Program) exploreWith(tries []patience, tree program.Tree, run func(*evaluator) *node) *choice {
 	var left int
 	var from func(given []Answer, limit patience) *choice
 	from = func(given []Answer, limit patience) *choice {
@@ -205,7 +213,6 @@ func (p *Program) explore(tree program.Tree, run func(*evaluator) *node) *choice
 		}
 		return c
 	}
-	tries := patiences()
 	if p.options.Generic {
 		tries = []patience{{}}
 	}

@@ -27,8 +27,8 @@ type reference struct {
 	// panicked notes that cel-go has panicked. Its cost estimate for the list functions of Kubernetes 1.34 does when it is
 	// given an error, which || and && then cannot absorb.
 	panicked bool
-	// floatSums gives the shared function for sums the body that it has in a VAP, which is exact only within a range.
-	floatSums bool
+	// asVAP gives the shared functions the bodies that they have in a VAP.
+	asVAP bool
 }
 
 func newReference(checked *program.Checked) (*reference, error) {
@@ -52,8 +52,8 @@ func newReference(checked *program.Checked) (*reference, error) {
 				for i, name := range d.Params {
 					inputs[name] = args[i]
 				}
-				if r.floatSums && d.Shared && strings.HasSuffix(d.Name, program.Thousandths) {
-					return r.run(program.Intrinsic(program.Thousandths).AST, inputs)
+				if r.asVAP {
+					return r.run(program.InVAP(d).AST, inputs)
 				}
 				return r.run(d.AST, inputs)
 			}))))

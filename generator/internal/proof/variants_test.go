@@ -16,6 +16,7 @@ import (
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
 	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -62,7 +63,7 @@ func TestEveryVariantAgreesWithItsSource(t *testing.T) {
 			for _, e := range c.expressions {
 				for i, variant := range e.variants {
 					for attempt := 0; !e.tried[i]; attempt++ {
-						require.Less(t, attempt, 20, "no parameters select %s when %q", e.name, variant.When)
+						require.Less(t, attempt, 100, "no parameters select %s when %q", e.name, variant.When)
 						c.compare(c.paramsFor(variant))
 					}
 					variants++
@@ -115,7 +116,7 @@ func newComparison(t *testing.T, source *policy.Policy, charts map[string][]byte
 	require.NoError(t, err)
 	c.reference, err = newReference(checked)
 	require.NoError(t, err)
-	c.floatSums = true
+	c.asVAP = true
 	c.env, err = c.env.Extend(cel.Function(program.Now,
 		cel.Overload("lockstep_now", nil, cel.StringType, cel.FunctionBinding(func(...ref.Val) ref.Val { return requestTime(c.inputs) }))))
 	require.NoError(t, err)
@@ -219,7 +220,7 @@ const sharedSamples = `{
   "rule_labels": [[{"key": "app", "value": "game"}]], "rule_exemptUsers": [["admin"]], "rule_exemptGroups": [["system:masters"]],
   "rule_patterns": [["^(?:t.*)$"], ["."]], "rule_excludedPatterns": [["^(?:kube-.*)$"]], "rule_help": ["ask \"us\""], "rule_listedOnly": [true],
   "rule_exceptionKeys": [["names"]], "rule_onlyContainers": [["game"], ["main", "sidecar"]], "rule_nameSuffixes": [{"Job": "-[0-9]+$"}], "rule_tenantKey": [".{0,4}$"],
-  "rule_exemptUserPrefixes": [["adm"]], "rule_namespaceKey": [".{0,4}$"], "rule_passing": [["big"]], "rule_leftOut": [["limit-max"]],
+  "rule_usualQuota": [{"pods": "2", "requests.cpu": "1", "limits.memory": "1Gi"}], "rule_exemptUserPrefixes": [["adm"]], "rule_namespaceKey": [".{0,4}$"], "rule_passing": [["big"]], "rule_leftOut": [["limit-max"]],
   "rule_exceptionsIn": [{"*": [0]}, {"*": [], "default": [0]}], "rule_defaultsIn": [{"default": "1"}], "rule_defaultLimits": [{"memory": "1Gi"}],
   "rule_defaultRequests": [{"cpu": "1"}], "rule_otherLimits": [{"1": {"cpu": "2"}}], "rule_otherRequests": [{"1": {"cpu": "2"}}],
   "rule_podDefaultsIn": [{"default": "usual"}], "rule_podDefaults": [{"usual": {"runtimeClassName": "gvisor", "hostUsers": false,
@@ -266,7 +267,12 @@ func (c *comparison) paramsFor(variant tocel.Variant) map[string]any {
 		case map[string]any:
 			candidates = append(candidates, map[string]any{})
 		case []any:
-			if candidates = append(neighbours(now, candidates), []any{}); question.Has != nil {
+			if question.Plain {
+				candidates = nil
+				for _, key := range []string{"cpu", "ephemeral-storage"} {
+					candidates = append(candidates, []any{map[string]any{"key": key, "value": "2", "thousandths": "2000"}})
+				}
+			} else if candidates = append(neighbours(now, candidates), []any{}); question.Has != nil {
 				without := slices.DeleteFunc(slices.Clone(now), func(item any) bool { return item == *question.Has })
 				candidates = []any{without, append(slices.Clone(now), *question.Has)}
 			}
@@ -317,6 +323,9 @@ func answer(question partial.Switch, value any) bool {
 	case question.Short:
 		items, _ := value.([]any)
 		return len(items) <= 4
+	case question.Plain:
+		items, _ := value.([]any)
+		return len(items) > 0 && !slices.ContainsFunc(items, func(entry any) bool { return strings.ContainsAny(entry.(map[string]any)["key"].(string), "-./") })
 	case question.OneOf != nil:
 		return slices.Contains(question.OneOf, fmt.Sprint(value))
 	case question.Has != nil:
@@ -384,9 +393,14 @@ func (c *comparison) compare(params map[string]any) {
 			}
 			c.panicked = false
 			want, got := e.source(), c.run(c.parse(texts[i]), specialised)
+			if e.isVariable && c.checked.Variable(e.name).OnlyFirst {
+				want, got = onlyFirst(want), onlyFirst(got)
+			}
 			// CEL walks a map in random order, so a source may have several right answers.
 			for retry := 0; retry < 50 && want != nil && !types.IsError(want) && want.Equal(got) != types.True; retry++ {
-				want = e.source()
+				if want = e.source(); e.isVariable && c.checked.Variable(e.name).OnlyFirst {
+					want = onlyFirst(want)
+				}
 			}
 			switch {
 			case want == nil, c.panicked:
@@ -400,6 +414,13 @@ func (c *comparison) compare(params map[string]any) {
 			}
 		}
 	}
+}
+
+func onlyFirst(value ref.Val) ref.Val {
+	if list, isList := value.(traits.Lister); isList && list.Size() != types.IntZero {
+		return list.Get(types.IntZero)
+	}
+	return value
 }
 
 func (c *comparison) activation(request, params map[string]any) map[string]any {

@@ -20,7 +20,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["storage.cnrm.cloud.google.com"], kinds: ["StorageBucket"]}
+    - {apiGroups: ["storage.cnrm.cloud.google.com"], kinds: ["StorageBucket"]}
     namespaces: ["cloud","halts"]
   parameters:
     "key": "cnrm.cloud.google.com/backoff-max-delay-in-seconds"

@@ -20,7 +20,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod"]}
+    - {apiGroups: [""], kinds: ["Pod"]}
     namespaces: ["debugging"]
   parameters:
     "images": ["example.com/debug/","busybox","example.org"]

@@ -18,7 +18,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
+    - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
     namespaces: ["drains"]
   parameters:
     "requireUnhealthyEviction": false

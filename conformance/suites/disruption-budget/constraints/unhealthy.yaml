@@ -19,7 +19,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
+    - {apiGroups: ["policy"], kinds: ["PodDisruptionBudget"]}
     namespaces: ["unhealthy"]
   parameters:
     "requireUnhealthyEviction": true

@@ -18,11 +18,11 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["agents.x-k8s.io"], kinds: ["Sandbox"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
-      - {apiGroups: ["extensions.agents.x-k8s.io"], kinds: ["SandboxTemplate","SandboxClaim"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["agents.x-k8s.io"], kinds: ["Sandbox"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: ["extensions.agents.x-k8s.io"], kinds: ["SandboxTemplate","SandboxClaim"]}
     namespaces: ["short"]
   parameters:
     "max": "1h30m"

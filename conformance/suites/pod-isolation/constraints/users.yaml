@@ -19,13 +19,13 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["agents.x-k8s.io"], kinds: ["Sandbox"]}
-      - {apiGroups: ["agones.dev"], kinds: ["Fleet","GameServerSet","GameServer"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
-      - {apiGroups: ["extensions.agents.x-k8s.io"], kinds: ["SandboxTemplate"]}
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox","Pool"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["agents.x-k8s.io"], kinds: ["Sandbox"]}
+    - {apiGroups: ["agones.dev"], kinds: ["Fleet","GameServerSet","GameServer"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: ["extensions.agents.x-k8s.io"], kinds: ["SandboxTemplate"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox","Pool"]}
     namespaces: ["users"]
   parameters:
     "closedTemplates": false

@@ -18,9 +18,9 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["ConfigMap","Pod"]}
-      - {apiGroups: ["apps"], kinds: ["Deployment"]}
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: [""], kinds: ["ConfigMap","Pod"]}
+    - {apiGroups: ["apps"], kinds: ["Deployment"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["listed"]
   parameters:
     "labels": [{"key":"stage","value":"v\\d+['\"]?"}]

@@ -19,11 +19,11 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["extensions"], kinds: ["Ingress"]}
-      - {apiGroups: ["gateway.networking.k8s.io"], kinds: ["HTTPRoute","GRPCRoute","TLSRoute","Gateway","ListenerSet"]}
-      - {apiGroups: ["gateway.networking.x-k8s.io"], kinds: ["XListenerSet"]}
-      - {apiGroups: ["networking.k8s.io"], kinds: ["Ingress"]}
-      - {apiGroups: ["route.openshift.io"], kinds: ["Route"]}
+    - {apiGroups: ["extensions"], kinds: ["Ingress"]}
+    - {apiGroups: ["gateway.networking.k8s.io"], kinds: ["HTTPRoute","GRPCRoute","TLSRoute","Gateway","ListenerSet"]}
+    - {apiGroups: ["gateway.networking.x-k8s.io"], kinds: ["XListenerSet"]}
+    - {apiGroups: ["networking.k8s.io"], kinds: ["Ingress"]}
+    - {apiGroups: ["route.openshift.io"], kinds: ["Route"]}
     namespaces: ["hosts"]
   parameters:
     "domains": ["{namespace}.games.example.com","shared.example.com"]

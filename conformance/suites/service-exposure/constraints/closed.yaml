@@ -18,7 +18,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Service"]}
+    - {apiGroups: [""], kinds: ["Service"]}
     namespaces: ["closed"]
   parameters:
     "externalIPs": []

@@ -19,7 +19,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Service"]}
+    - {apiGroups: [""], kinds: ["Service"]}
     namespaces: ["exposure"]
   parameters:
     "externalIPs": ["192.0.2.10","192.0.2.11"]

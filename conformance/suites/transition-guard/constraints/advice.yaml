@@ -18,7 +18,7 @@ spec:
   enforcementAction: warn
   match:
     kinds:
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["advice"]
   parameters:
     "from": ["","*"]

@@ -18,7 +18,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["example.com"], kinds: ["Widget"]}
+    - {apiGroups: ["example.com"], kinds: ["Widget"]}
     namespaces: ["frozen"]
   parameters:
     "from": []

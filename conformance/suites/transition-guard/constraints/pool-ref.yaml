@@ -20,7 +20,7 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["sandboxes"]
   parameters:
     "from": ["","*"]

@@ -12,16 +12,16 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.max:
-      ephemeral-storage 1Gi, hugepages-2Mi 64Mi; limits.max: example.com/gpu 2; templates: true).
+      Bounds each container's requests and limits, and the whole Pod's request (requests.max: ephemeral-storage 1Gi,
+      hugepages-2Mi 64Mi; limits.max: example.com/gpu 2; templates: true).
     lockstep/format: v3
 spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     namespaces: ["devices"]
   parameters:
     "containers": []

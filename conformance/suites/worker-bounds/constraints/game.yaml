@@ -12,8 +12,8 @@ metadata:
     argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
     argocd.argoproj.io/sync-wave: "1"
     lockstep/description: >-
-      Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds (requests.min: cpu
-      100m, memory 128Mi; requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
+      Bounds each container's requests and limits, and the whole Pod's request (requests.min: cpu 100m, memory 128Mi;
+      requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/format: v3
     lockstep/exempt-groups: "operators"
     lockstep/exempt-users: "oncall, system:serviceaccount:ci:*"
@@ -22,10 +22,10 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["game"]
   parameters:
     "containers": []

@@ -18,9 +18,9 @@ spec:
   enforcementAction: warn
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
     namespaces: ["advice"]
   parameters:
     "label": "example.com/pool"

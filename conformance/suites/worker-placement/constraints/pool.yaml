@@ -20,11 +20,11 @@ spec:
   enforcementAction: deny
   match:
     kinds:
-      - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
-      - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
-      - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
-      - {apiGroups: ["example.com"], kinds: ["Pod"]}
-      - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
+    - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
+    - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
+    - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: ["example.com"], kinds: ["Pod"]}
+    - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["pool"]
   parameters:
     "label": "example.com/pool"

@@ -132,7 +132,7 @@ func (l *lowering) variants(all []partial.Variant) []Variant {
 // word names a switch after its parameter. An author's text may be in the question, so a number stands for that.
 func (l *lowering) word(answer partial.Answer) string {
 	name := answer.Parameter
-	for i := 1; answer.OneOf != nil || answer.Has != nil || answer.Short; i++ {
+	for i := 1; answer.OneOf != nil || answer.Has != nil || answer.Short || answer.Plain; i++ {
 		name = fmt.Sprintf("%s#%d", answer.Parameter, i)
 		if known, taken := l.Switches[name]; !taken || known.String() == answer.String() {
 			break

@@ -18,31 +18,26 @@ func (m *module) verdicts(set string) {
 		rules[i] = m.startViolation(set)
 	}
 	m.requireParameters(set)
-	fallible := fallibleConditions(p.Match)
 	if !p.Match.Body.Total && !p.IgnoreErrors {
 		// A match condition that fails denies, unless another one is false.
 		r := m.startViolation(set)
 		b := m.newBody(r)
-		b.deny(m.definition(fallible, isTrue).use())
+		b.deny(m.definition(p.Match, isTrue).use())
 		b.deny(m.definition(p.Match, isFalse).use())
+		b.inScope()
 		r.add(b, finding("", m.fallback(p.MatchError), true))
 	}
 	for i, v := range p.Validations {
-		m.violation(rules[i], v, fallible)
+		m.violation(rules[i], v)
 	}
 }
 
-// fallibleConditions gives the match conditions that can fail, which every request must be asked. It has the others
-// refer to them, so that they are asked once.
-func fallibleConditions(match *ir.Def) *ir.Def {
-	if match.Body.Op != ir.And || match.Body.Total {
-		return match
+// inScope comes last in a violation. Gatekeeper has matched the kind and the namespace, so it nearly always holds, and a
+// request that passes need not be asked.
+func (b *body) inScope() {
+	if scope := b.program.Scope; !scope.Body.IsBool(true) {
+		b.deny(b.definition(scope, isFalse).use())
 	}
-	isTotal := func(n *ir.Node) bool { return n.Total }
-	fallible := &ir.Def{Name: "may_apply", Body: ir.Make(ir.And, slices.DeleteFunc(slices.Clone(match.Body.Args), isTotal)...)}
-	rest := slices.DeleteFunc(slices.Clone(match.Body.Args), func(n *ir.Node) bool { return !n.Total })
-	match.Body = ir.Make(ir.And, append(rest, ir.New(ir.Node{Op: ir.Apply, Def: fallible}))...)
-	return fallible
 }
 
 // requireParameters denies where a Constraint lacks a parameter. Every other rule takes them for granted, and would
@@ -73,13 +68,11 @@ func (m *module) startViolation(set string) *rule {
 	return r
 }
 
-// violation asks the other match conditions last. Gatekeeper has matched the kind and the namespace, so they nearly always
-// hold, and a request that passes the validation need not be asked.
-func (m *module) violation(r *rule, v ir.Validation, fallible *ir.Def) {
+func (m *module) violation(r *rule, v ir.Validation) {
 	b := m.newBody(r)
 	test := b.unlessUnconfigured(v.Test)
-	if !fallible.Body.Total {
-		b.assert(m.definition(fallible, isTrue).use())
+	if match := m.program.Match; !match.Body.IsBool(true) {
+		b.assert(m.definition(match, isTrue).use())
 	}
 	switch {
 	case m.program.IgnoreErrors:
@@ -89,9 +82,7 @@ func (m *module) violation(r *rule, v ir.Validation, fallible *ir.Def) {
 	default:
 		b.deny(m.definition(test, isTrue).use())
 	}
-	if match := m.program.Match; !match.Body.IsBool(true) {
-		b.assert(m.definition(match, isTrue).use())
-	}
+	b.inScope()
 	if test.Body.Total || m.program.IgnoreErrors {
 		r.add(b, finding(v.ID, m.message(v), false))
 		return

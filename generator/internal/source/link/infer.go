@@ -291,8 +291,8 @@ func (s *search) enter(d Definition, args []value) value {
 	if d.Name == s.visible[shipped][name{"valueAt", true}] && args[1].key != nil && args[0].items == nil {
 		return args[0].ask(args[1].key.around("valueAt(" + valueHole + ", " + args[1].key.text + ")"))
 	}
-	if d.Name == s.visible[shipped][name{"stating", true}] {
-		return args[0] // or else a part of a patch
+	if d.Name == s.visible[shipped][name{"baseOf", true}] {
+		return value{} // a container of the template, which is judged by itself too
 	}
 	locals := map[string]value{}
 	for i, param := range d.Params {

@@ -56,7 +56,7 @@ func Link(p *policy.Policy) (*Policy, error) {
 		{"lockstep/not-exempt-user", "!isExemptUser()"},
 		{"lockstep/not-exempt-group", "!isInExemptGroup()"},
 	} {
-		out.conditions = append(out.conditions, program.Variable{Name: scope[0], Expr: l.use(l.shared(scope[1]))})
+		out.conditions = append(out.conditions, program.Variable{Name: scope[0], Expr: l.use(l.shared(scope[1])), Origin: program.Origin{Shared: true}})
 	}
 	for _, condition := range p.MatchConditions {
 		condition.Expr = l.use(l.resolve(condition.Expr, l.own))
@@ -71,7 +71,7 @@ func Link(p *policy.Policy) (*Policy, error) {
 	outOfScope := l.define("out_of_scope", "", l.shared("isOutOfScope()"), program.Origin{Inline: true})
 	skipped, doc := outOfScope, "Whether the object is out of the rule's scope."
 	if p.Judges != nil {
-		skipped = l.fill("_0 || _1 && _2", skipped, l.harmless(), l.unchanged("judged_values", l.resolve(*p.Judges, l.own)))
+		skipped = l.fill("_0 || _1 && _2", skipped, l.harmless(), l.unchanged("to_judge", l.resolve(*p.Judges, l.own)))
 		doc = "Whether the object is out of the rule's scope, or an update changes nothing that the policy judges."
 	}
 	var last []Validation

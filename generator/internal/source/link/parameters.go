@@ -41,7 +41,7 @@ func constants(p *policy.Policy) map[string]string {
 	if parameter, _ := p.Parameter("templates"); parameter.Type == policy.Boolean {
 		templates = "params.templates"
 	}
-	return map[string]string{
+	known := map[string]string{
 		"rule.validations":     program.Quote(strings.Join(ids, " ")),
 		"rule.isShipped":       strconv.FormatBool(p.Shipped),
 		"rule.templates":       templates,
@@ -50,6 +50,10 @@ func constants(p *policy.Policy) map[string]string {
 		"rule.judgesScale":     strconv.FormatBool(p.Kinds == policy.ScalableWorkloads || slices.ContainsFunc(p.Resources, isKind("Scale"))),
 		"rule.onlyWorkloads":   strconv.FormatBool(p.JudgesWorkloads() && !slices.ContainsFunc(p.Resources, isOtherKind)),
 	}
+	if p.Kinds != policy.WorkloadsOrFromRule {
+		known["rule.listedOnly"] = "false"
+	}
+	return known
 }
 
 func isKind(kind string) func(policy.Resource) bool {

@@ -11,6 +11,9 @@ import (
 // It is JSON, as the chart's _overrides.tpl describes. No CEL reads it: a template does that by itself.
 const Otherwise = "rule_otherwise"
 
+// GuardsScale is the dotted parameter that says that a transition guard is sent requests to /scale.
+const GuardsScale = "rule.guardsScale"
+
 // ruleTypes has the parameters that the chart supplies for every rule, by dotted name.
 func ruleTypes() map[string]*cel.Type {
 	texts := cel.ListType(cel.StringType)
@@ -29,11 +32,14 @@ func ruleTypes() map[string]*cel.Type {
 		// By GROUP/KIND: paths. The built-in kinds' Pod templates are in builtInTemplates.
 		"rule.podTemplates": cel.MapType(cel.StringType, texts),
 		"rule.replicas":     cel.MapType(cel.StringType, texts),
+		GuardsScale:         cel.BoolType,
 		// See lib/tenant.yaml.
 		"rule.quotaKeys": texts,
-		"rule.usualTier": cel.StringType,
-		"rule.tiers":     tables,
-		"rule.tenants":   tables,
+		// If this is set, every request has a tenant, and each row of rule.tenants is a whole quota with the same keys.
+		"rule.usualQuota": table,
+		"rule.usualTier":  cel.StringType,
+		"rule.tiers":      tables,
+		"rule.tenants":    tables,
 		// A pattern for the part of a namespace's name under which rule.tenants has it: all of it, or past a thousand
 		// tenants its end.
 		"rule.tenantKey": cel.StringType,
@@ -72,7 +78,7 @@ func ruleFallbacks() map[string]json.RawMessage {
 	none, empty := json.RawMessage("[]"), json.RawMessage("{}")
 	fallbacks := map[string]json.RawMessage{
 		"rule_patterns": none, "rule_excludedPatterns": none, "rule_exemptUserPrefixes": none, "rule_namespaceKey": json.RawMessage(`".*"`),
-		"rule_help": json.RawMessage(`""`), "rule_listedOnly": json.RawMessage("false"),
+		"rule_help": json.RawMessage(`""`), "rule_listedOnly": json.RawMessage("false"), Flat(GuardsScale): json.RawMessage("false"), "rule_usualQuota": empty,
 
 		"rule_defaultLimits": empty, "rule_defaultRequests": empty, "rule_defaultsIn": empty, "rule_otherLimits": empty, "rule_otherRequests": empty,
 		"rule_podDefaults": empty, "rule_podDefaultsIn": empty,

@@ -92,10 +92,10 @@ func (l *linker) validation(v parts, skipped program.Expr) Validation {
 			// The tests of size keep the container's name out of a rule that has no use for it.
 			fails = l.fill("_0 && !(size(_2) > 0 && _1 in _2) && (size(_3) == 0 || _1 in _3)", fails, *v.container, excused, l.shared("params.rule.onlyContainers"))
 		}
-		all, first := l.failures(v, fails, l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message))))
-		problems := l.define("problems_"+v.word, "", all, program.Origin{})
-		test, out.MessageExpr = l.fill("size(_0) == 0", problems), new(refusal(l.fill("_0"+first, problems)))
-		out.bareMessage = new(l.sentence(l.fill("_0"+first, problems)))
+		all, index := l.failures(v, fails, l.fill("string(_0)", l.orElse(v.message, program.Quote(v.Message))))
+		problems := l.define("problems_"+v.word, "", all, program.Origin{OnlyFirst: true})
+		first := l.fill("_0"+index, problems)
+		test, out.MessageExpr, out.bareMessage = l.fill("size(_0) == 0", problems), new(refusal(first)), new(l.sentence(first))
 		out.Offenders = new(l.offenders(v, fails, refusal))
 	} else {
 		// An empty message gives way to the static one.
@@ -179,16 +179,19 @@ func mentions(e program.Expr, local string) bool {
 	return false
 }
 
-// failures gives a result for each round that fails, in nested lists of which none is empty, and the indexes of the first.
+// failures lists results of the rounds that fail, in nested lists of which none is empty, and gives the indexes of the first.
+// The outermost loop keeps only the first of each round, which lets a VAP write it out as a sum.
 func (l *linker) failures(v parts, fails, result program.Expr) (all program.Expr, first string) {
-	for _, loop := range slices.Backward(l.rounds(v)) {
+	for i, loop := range slices.Backward(l.rounds(v)) {
 		switch each := "_0.map(" + loop.Name; {
 		case first == "":
 			all, first = l.fill(each+", _1, _2)", loop.Expr, fails, result), "[0]"
 		case loop.isLet:
 			all = l.fill(each+", _1)[0]", loop.Expr, all)
+		case i == 0:
+			all = l.fill(each+", _1).map(found, size(found) > 0, found[0])", loop.Expr, all)
 		default:
-			all, first = l.fill(each+", _1).filter(found, size(found) > 0)", loop.Expr, all), first+"[0]"
+			all, first = l.fill(each+", _1).filter(found, found != [])", loop.Expr, all), first+"[0]"
 		}
 	}
 	return all, first

@@ -1,6 +1,9 @@
 package program
 
-import "sync"
+import (
+	"strings"
+	"sync"
+)
 
 // milliBody is Milli in Kubernetes' CEL, which cannot multiply a quantity. A float gets within a few thousand
 // milli-units; the rest is found by exact subtraction, and is small enough for a float to hold to the nano-unit. The
@@ -21,12 +24,17 @@ const (
 	thousandthsBody = `int(q.asApproximateFloat() * 1000.0 + 0.4999995)`
 )
 
+// Decoded names the shared function that says whether the API server has decoded the object. In a VAP it has. Rego also
+// judges manifests as they were written, in `gator test`.
+const Decoded = "isDecoded"
+
 const bodyOf = "body_of_"
 
 var intrinsics = sync.OnceValue(func() *Checked {
 	checked, err := Check(&Program{Functions: []Function{
 		{Name: bodyOf + Milli, Params: []string{"q"}, Expr: Expr{Text: milliBody}},
 		{Name: bodyOf + Thousandths, Params: []string{"q"}, Expr: Expr{Text: thousandthsBody}},
+		{Name: bodyOf + Decoded, Expr: Expr{Text: "true"}},
 		{Name: bodyOf + Now, Expr: Expr{Text: nowBody}},
 	}})
 	if err != nil {
@@ -35,5 +43,16 @@ var intrinsics = sync.OnceValue(func() *Checked {
 	return checked
 })
 
-// Intrinsic gives Milli, Now or Thousandths as a function in Kubernetes' CEL, and nil for any other name.
+// InVAP gives a function as a VAP has it.
+func InVAP(d *Definition) *Definition {
+	for _, name := range []string{Thousandths, Decoded} {
+		// The linker puts a prefix on a private name.
+		if d.Shared && strings.HasSuffix(d.Name, name) {
+			return Intrinsic(name)
+		}
+	}
+	return d
+}
+
+// Intrinsic gives Milli, Now, Thousandths or Decoded as a function in Kubernetes' CEL, and nil for any other name.
 func Intrinsic(name string) *Definition { return intrinsics().Function(bodyOf + name) }

@@ -73,6 +73,8 @@ type Origin struct {
 	OldOf string
 	// Inline marks a variable that the linker made, whose name tells a reader nothing that a short expression would not.
 	Inline bool
+	// OnlyFirst marks a list of which nothing is read but its size against zero, and its first element.
+	OnlyFirst bool
 	// Private hides a library's definition from everything outside that library.
 	Private bool
 }

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: ef9e2fba423e047b
+    lockstep/digest: f6053d5bcd2327ae
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -32,7 +32,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -80,7 +79,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -93,25 +92,9 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_debug_containers
       import data.lib.cel
-      findings[A]{rtsw;not r93g;applies;A:=rpuy}
+      findings[A]{not r93g;not rrra;A:=rpuy}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"images","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("debug-containers: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"images","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       r93g{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");ryjp}else{cel.items(rxmh("new"),A);B:=[C|C:=A[_];cel.member(C,rxmh("old"))];D:=[E|count(B)<count(A);E:=A[_];cel.member(E,rxmh("old"))==false];(count(D)+count(B))==count(A);F:=[G|G:=D[_];rqnn(G)];count(F)==count(D)}else{reo1("image")}else{rhzd;cel.member("asIs:image",excused);rw5s}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
       refk=rmj2{cel.member("labels",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="labels";B:=[C|C:=rmj2[_];_=C.labels;D:=cel.field2(cel.new_object,"metadata","labels",null);E:=rzfn("new");F:=[G|G:=[D,E][_];rieq(C,G)];count(F)==count([D,E])];A:=[H|count(B)<count(rmj2);H:=rmj2[_];rpno(H)];(count(A)+count(B))==count(rmj2)}
@@ -121,12 +104,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -157,10 +143,11 @@ spec:
       rtr1(A)=B{r3t7(object.get(input.parameters,"rule_podLabels",{})[kind],A,B)}else=[]{object.get(input.parameters,"rule_podLabels",{},B);not B[kind]}
       r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       ryjp{cel.old_object==null}else{ryz4("old")}
-      rxmh(A)=cel.field_or(r9c1(A),"ephemeralContainers",[])
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      rxmh(A)=list_at(r9c1(A),"ephemeralContainers")
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rqnn(A){B:=A.image;rg6k(cel.lower_ascii(rtd2(B,rut2(B))),rh2y)}else{count(rbtd)>0;cel.member(A.name,rbtd)}else{input.parameters.rule_onlyContainers[0];cel.member(A.name,object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rut2(A)=concat("",["docker.io/library/",cel.find(A,"[^/]+$")]){regex.match("^((index[.])?docker[.]io/)?[^/]+$",A)}else=cel.substring_from(A,count("index.")){regex.match("^((index[.])?docker[.]io/)?[^/]+$",A)==false;startswith(A,"index.docker.io/");is_string(A)}else=cel.to_string(A){regex.match("^((index[.])?docker[.]io/)?[^/]+$",A)==false;startswith(A,"index.docker.io/")==false;regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/",A)}else=concat("",["docker.io/",A]){regex.match("^((index[.])?docker[.]io/)?[^/]+$",A)==false;startswith(A,"index.docker.io/")==false;regex.match("^(localhost|[^/]*[.:A-Z][^/]*)/",A)==false}
       rtd2(A,B)=B{regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)",B);regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)",concat("",["/",B]));regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$",B);regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$",B);regex.match("^[a-f\\d]{64}$",A)==false}else=""{regex.match("^(([^\\W_]+((-+|[.])[^\\W_]+)*|\\[[\\da-fA-F:]+])(:\\d+)?/|[^/]*_)",B)==false}else=""{regex.match("^(/[^/_]+)?(/[a-z\\d]+(([._]|__|-+)[a-z\\d]+)*)+(:\\w[-.\\w]{0,127})?(@|$)",concat("",["/",B]))==false}else=""{regex.match("^[^@]*(@sha(256:[a-f\\d]{64}|384:[a-f\\d]{96}|512:[a-f\\d]{128}))?$",B)==false}else=""{regex.match("^([^/_]*/)?[^:@]{1,255}([:@][^/]*)?$",B)==false}else=""{regex.match("^[a-f\\d]{64}$",A)}
@@ -178,7 +165,6 @@ spec:
       rrws{rt8k;object.get(object.get(input.parameters,"rule_controllerUsers",{}),kind,[])[_]==object.get(cel.user_info,"username","")}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
-      list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rq84(A,B,C){r6m7(A,B,C);D:=[E|E:=[A,B][_];rksi(cel.field(E,"resources"))];count(D)==count([A,B]);r33f(A,F);rvzx(B,G);not F!=G;H:=[I|I:=["requests","limits"][_];rzyg(cel.field2(A,"resources",I,{}),cel.field2(B,"resources",I,{}))];count(H)==count(["requests","limits"])}
       r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
       or_none(A)=[]{A==null}else=A
@@ -193,8 +179,7 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=list_at(r9c1(A),"containers")
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -226,7 +211,11 @@ spec:
       rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rw5s{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rkqk[0]==rkqk[1]}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rpuy={"details":{"validation":"image"},"msg":rd43}{rjfl}else={"details":{"error":true,"validation":"image"},"msg":concat(" ",[rzgf,"(could not be evaluated)"])}
       rjfl{ru1n;r2tp;count(r31g)!=0;ryzf("image");r9f2}
       ru1n{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
@@ -241,7 +230,7 @@ spec:
       r780=concat(" or ",input.parameters.images)
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r9f2{not rhzd}else{cel.member("asIs:image",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkqk[0]!=rkqk[1]}
-      rd43=cel.message(A){concat("",[input.parameters.rule_name,": ",r31g[0],r4rc,r8ee],A)}else=rzgf
+      rd43=cel.message(A){concat("",[input.parameters.rule_name,": ",r31g[0],r4rc,r5ji],A)}else=rzgf
       r4rc=rfq2(rlir(rr90,r31g[0])){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rr90=rvcw("image",rnq){r4fx}else=[]{not r4fx}
@@ -255,7 +244,9 @@ spec:
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rzgf=concat("",[input.parameters.rule_name,": ","the ephemeral container's image is not allowed",r8ee])
+      r5ji=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rzgf=concat("",[input.parameters.rule_name,": ","the ephemeral container's image is not allowed",r5ji])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed device classes, and limits how many devices one claim or Pod asks for.
-    lockstep/digest: ef556d86a2dae4c8
+    lockstep/digest: 3cc2774362fa4bac
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -33,7 +33,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -96,7 +95,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -107,30 +106,13 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_device_classes
       import data.lib.cel
-      findings[A]{rtsw;not rbyr;applies;A:=rjwq}
-      findings[A]{rtsw;not rteh;applies;A:=reua}
-      findings[A]{rtsw;not re8i;applies;A:=rh2b}
-      findings[A]{rtsw;not rsk4;applies;A:=rd88}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not rbyr;not rrra;A:=rjwq}
+      findings[A]{not rteh;not rrra;A:=reua}
+      findings[A]{not re8i;not rrra;A:=rh2b}
+      findings[A]{not rsk4;not rrra;A:=rd88}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("device-classes: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"allowed","maxCount","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==8}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rbyr{ry6i}else{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.member(F.deviceClassName,input.parameters.allowed)];count(E)==count(D)];count(B)==count(A)}else{rha7;r1xt("new")==r1xt("old")}else{reo1("class")}else{rhzd;cel.member("asIs:class",excused);rtad}
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -142,12 +124,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -158,12 +143,10 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -183,15 +166,14 @@ spec:
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
       rahh=A{rt8k;count(rjmw)<=0;rmkr("new",B);is_array(B);C:=[D|D:=B[_];rey7(D)];E:=[concat("",["container \"",name_of(F),"\""])|count(C)<count(B);F:=B[_];rsgm(F)];(count(E)+count(C))==count(B);array.concat(E,r145,G);A:=[H|I:=G[_];H:=concat("",["each request and limit of ",I," must be a quantity, such as 500m or 2Gi"])]}else=[]{not rt8k}else=[]{count(rjmw)>0}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=list_at(r9c1(A),"containers")
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rey7(A){rksi(cel.field(A,"resources"));rnm2(A,B);rhjw(A,C);rda7(A,D);E:=[rz55(F)|F:=[B,C,D][_]];G:=[H|H:=E[_];ry1f(H)];count(G)==count(E)}
       rnm2(A)=[A.resources.requests]{true}else=[]{cel.lacks(cel.field(A,"resources"),"requests")}
@@ -261,12 +243,17 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
-      rcsk{r1fy}else{count(rflj)!=0}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rtad{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rjwq={"details":{"validation":"class"},"msg":rpvn}{r7zy}else={"details":{"error":true,"validation":"class"},"msg":concat(" ",[r6cf,"(could not be evaluated)"])}
       r7zy{rtcg;count(rf1g)!=0;rprv;ryzf("class");rw6l}
       rtcg{rlr4;rtpc}
@@ -274,11 +261,11 @@ spec:
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
       rtpc{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
-      rf1g=A{cel.items(r1xt("new"),B);C:=[D|E:=B[_];F:=cel.items(rlwr(E));G:=[H|H:=F[_];cel.member(H.deviceClassName,input.parameters.allowed)];D:=[I|count(G)<count(F);J:=F[_];K:=J.deviceClassName;cel.member(K,input.parameters.allowed)==false;I:=concat("",["request \"",E.name,"\" device class \"",K,"\" is not allowed; ",advice])];(count(D)+count(G))==count(F)];count(C)==count(B);A:=[L|L:=C[_];count(L)>0]}
+      rf1g=A{cel.items(r1xt("new"),B);C:=[D|E:=B[_];F:=cel.items(rlwr(E));G:=[H|H:=F[_];cel.member(H.deviceClassName,input.parameters.allowed)];D:=[I|count(G)<count(F);J:=F[_];K:=J.deviceClassName;cel.member(K,input.parameters.allowed)==false;I:=concat("",["request \"",E.name,"\" device class \"",K,"\" is not allowed; ",advice])];(count(D)+count(G))==count(F)];count(C)==count(B);L:=[M|M:=C[_];count(M)<=0];A:=[N[0]|count(L)<count(C);N:=C[_];count(N)>0];(count(A)+count(L))==count(C)}
       advice="this namespace allows no device"{not input.parameters.allowed[0]}else=concat("",["use one of ",concat(", ",input.parameters.allowed)])
       rprv{ro5}else{r1xt("new")!=r1xt("old")}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj)==0}
+      rat2{rya2}else{rhw4;rakx}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -297,10 +284,11 @@ spec:
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
-      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       rhw4{r9ry[0]>r9ry[1]}
       rw6l{not rhzd}else{cel.member("asIs:class",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
-      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0][0],rgkz,r8ee],A)}else=r6cf
+      rpvn=cel.message(A){concat("",[input.parameters.rule_name,": ",rf1g[0],rgkz,r8yt],A)}else=r6cf
       rgkz=rfq2(ryyc){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       ryyc=rvcw("class",rw1z){r4fx}else=[]{not r4fx}
@@ -315,14 +303,16 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      r6cf=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
+      r8yt=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      r6cf=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8yt])
       rteh{ry6i}else{rqg4<=input.parameters.maxCount}else{rha7;r1xt("new")==r1xt("old")}else{reo1("count")}else{rhzd;cel.member("asIs:count",excused);rtad}
       rqg4=cel.sum_ints(A){cel.items(r1xt("new"),B);A:=[max(C)|D:=B[_];E:=cel.items(rlwr(D));C:=[rh9c(F)|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
       rh9c(A)=cel.to_int(cel.field_or(A,"count",1)){cel.field_or(A,"allocationMode","ExactCount")!="All"}else=32{A.allocationMode=="All"}
       reua={"details":{"validation":"count"},"msg":rrmz}{rt10}else={"details":{"error":true,"validation":"count"},"msg":concat(" ",[rddj,"(could not be evaluated)"])}
       rt10{rtcg;rqg4>input.parameters.maxCount;rprv;ryzf("count");rn0z}
       rn0z{not rhzd}else{cel.member("asIs:count",excused)==false}else{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
-      rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,rfc3,r8ee],A)}else=rddj
+      rrmz=cel.message(A){concat("",[input.parameters.rule_name,": ","the claim asks for ",format_int(rqg4,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),r31x,rfc3,r8yt],A)}else=rddj
       r31x="; allocationMode All counts as 32, so set a count instead"{A:=cel.items(r1xt("new"))[_];B:=cel.items(rlwr(A))[_];B.allocationMode=="All"}else=""{cel.items(r1xt("new"),A);B:=[C|C:=A[_];D:=cel.items(rlwr(C));E:=[F|F:=D[_];cel.field_or(F,"allocationMode","")!="All"];count(E)==count(D)];count(B)==count(A)}
       rfc3=rfq2(r361){r4fx}else=""{not r4fx}
       r361=rvcw("count",rk18){r4fx}else=[]{not r4fx}
@@ -330,7 +320,7 @@ spec:
       rufn{not input.review.operation=="UPDATE"}else{r1xt("new")==r1xt("old")}
       rkje{not rhzd}else{rtmm}
       rtmm{input.review.operation=="UPDATE";r1xt("new")!=r1xt("old")}
-      rddj=concat("",[input.parameters.rule_name,": ","the claim asks for too many devices",r8ee])
+      rddj=concat("",[input.parameters.rule_name,": ","the claim asks for too many devices",r8yt])
       re8i{ry6i}else{rmkr("new",A);is_array(A);B:=[C|C:=A[_];D:=rq51(C);E:=[cel.split_n(F,"/",2)[1]|F:=D[_];is_string(F)];count(E)==count(D);G:=[H|H:=E[_];cel.member(H,input.parameters.allowed)==false];r3zg(G,C)];count(B)==count(A)}else{rha7;rxbu}else{reo1("container-class")}else{rhzd;cel.member("asIs:container-class",excused);rp7d}
       rq51(A)=array.concat(B,C){cel.field_or(A,"resources",{},D);cel.items(list_at(D,"requests"),E);F:=[G|G:=E[_];startswith(G,"deviceclass.resource.kubernetes.io/")==false];B:=[H|count(F)<count(E);H:=E[_];startswith(H,"deviceclass.resource.kubernetes.io/")];(count(B)+count(F))==count(E);cel.items(list_at(D,"limits"),I);J:=[K|K:=I[_];r5pg(K,A)];C:=[L|count(J)<count(I);L:=I[_];startswith(L,"deviceclass.resource.kubernetes.io/");r3si(A,L)];(count(C)+count(J))==count(I)}
       r5pg(A,B){startswith(A,"deviceclass.resource.kubernetes.io/")==false}else{_=B.resources.requests[A]}
@@ -349,18 +339,18 @@ spec:
       rp7d{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rs2j[0];B:=rs2j[1];not A!=B}
       rh2b={"details":{"validation":"container-class"},"msg":r5uy}{rw45}else={"details":{"error":true,"validation":"container-class"},"msg":concat(" ",[romu,"(could not be evaluated)"])}
       rw45{rtcg;count(rv44)!=0;rfww;ryzf("container-class");rsna}
-      rv44=A{rmkr("new",B);is_array(B);C:=[D|E:=B[_];F:=rq51(E);G:=[cel.split_n(H,"/",2)[1]|H:=F[_];is_string(H)];count(G)==count(F);I:=[J|J:=G[_];cel.member(J,input.parameters.allowed)==false];K:=[L|L:=[I][_];r3zg(L,E)];D:=[M|count(K)<count([I]);N:=[I][_];count(N)!=0;rn1w(E);r3xe(E);M:=concat("",["container \"",name_of(E),"\" device class \"",cel.least(N),"\" is not allowed; ",advice])];(count(D)+count(K))==count([I])];count(C)==count(B);A:=[O|O:=C[_];count(O)>0]}
+      rv44=A{rmkr("new",B);is_array(B);C:=[D|E:=B[_];F:=rq51(E);G:=[cel.split_n(H,"/",2)[1]|H:=F[_];is_string(H)];count(G)==count(F);I:=[J|J:=G[_];cel.member(J,input.parameters.allowed)==false];K:=[L|L:=[I][_];r3zg(L,E)];D:=[M|count(K)<count([I]);N:=[I][_];count(N)!=0;rn1w(E);r3xe(E);M:=concat("",["container \"",name_of(E),"\" device class \"",cel.least(N),"\" is not allowed; ",advice])];(count(D)+count(K))==count([I])];count(C)==count(B);O:=[P|P:=C[_];count(P)<=0];A:=[Q[0]|count(O)<count(C);Q:=C[_];count(Q)>0];(count(A)+count(O))==count(C)}
       rn1w(A){count(rrs2)<=0}else{cel.member(name_of(A),rrs2)==false}
       r3xe(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       rfww{ro5}else{r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
       rsna{not rhzd}else{cel.member("asIs:container-class",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rs2j[0]!=rs2j[1]}
-      r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0][0],rqlv,r8ee],A)}else=romu
-      rqlv=A{r4fx;rfq2(rlir(rg0y,rv44[0][0]),A)}else=""{not r4fx}
+      r5uy=cel.message(A){concat("",[input.parameters.rule_name,": ",rv44[0],rqlv,r8yt],A)}else=romu
+      rqlv=A{r4fx;rfq2(rlir(rg0y,rv44[0]),A)}else=""{not r4fx}
       rg0y=rvcw("container-class",rgux){r4fx}else=[]{not r4fx}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
       rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
-      romu=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8ee])
+      romu=concat("",[input.parameters.rule_name,": ","a device class is not allowed",r8yt])
       rsk4{ry6i}else{rk3r<=input.parameters.maxCount}else{rha7;rqev}else{reo1("pod-count")}else{rhzd;cel.member("asIs:pod-count",excused);rx9d}
       rk3r=cel.sum_ints(A){rmkr("new",B);is_array(B);A:=[cel.sum_ints(C)|D:=B[_];E:=rq51(D);C:=[cel.quantity_as_integer(cel.to_string(r6fj(D,F)))|F:=E[_]];count(C)==count(E)];count(A)==count(B)}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{rnga(A,B)}else=null{rnga(A,B);r5ik(A,B)}
@@ -373,14 +363,14 @@ spec:
       rxyk{rtcg;rk3r>input.parameters.maxCount;r8gw;ryzf("pod-count");r4xi}
       r8gw{ro5}else{r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
       r4xi{not rhzd}else{cel.member("asIs:pod-count",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
-      rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),rzsc,r8ee],A)}else=rtwt
+      rq0h=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod asks for ",format_int(rk3r,10)," devices, which exceeds ",format_int(input.parameters.maxCount,10),rzsc,r8yt],A)}else=rtwt
       rzsc=rfq2(r1y8){r4fx}else=""{not r4fx}
       r1y8=rvcw("pod-count",rz13){r4fx}else=[]{not r4fx}
       rz13{rhzd;rek1}else=false{rr41}
       rek1{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ryi0[0];B:=ryi0[1];not A!=B}
       rr41{not rhzd}else{ravd}
       ravd{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ryi0[0]!=ryi0[1]}
-      rtwt=concat("",[input.parameters.rule_name,": ","the Pod must ask for a whole number of devices, within the rule's bound",r8ee])
+      rtwt=concat("",[input.parameters.rule_name,": ","the Pod must ask for a whole number of devices, within the rule's bound",r8yt])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
@@ -388,14 +378,14 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8yt],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8yt])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: c99b6905bd7fc9fb
+    lockstep/digest: 62e22c0a6a82fcaa
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -31,7 +31,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -60,7 +59,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -70,28 +69,12 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_disruption_budget
       import data.lib.cel
-      findings[A]{rtsw;not riny;applies;A:=r90j}
-      findings[A]{rtsw;not rqfz;applies;A:=rl0j}
-      findings[A]{rtsw;not rlci;applies;A:=rtvg}
-      findings[A]{input.parameters.requireUnhealthyEviction;rtsw;not r81h;applies;A:=rw9f}
+      findings[A]{not riny;not rrra;A:=r90j}
+      findings[A]{not rqfz;not rrra;A:=rl0j}
+      findings[A]{not rlci;not rrra;A:=rtvg}
+      findings[A]{input.parameters.requireUnhealthyEviction;not r81h;not rrra;A:=rw9f}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"requireUnhealthyEviction","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("disruption-budget: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"requireUnhealthyEviction","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       riny{rhqw}else{rntm!=""}else{rgq3!=""}else{r9n8;rjbl("new")==rjbl("old")}else{reo1("stated")}else{rhzd;cel.member("asIs:stated",excused);rbcc}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
@@ -102,12 +85,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -153,7 +139,11 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="stated max-unavailable min-available unhealthy-eviction"{not A.excuses}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rbcc{not input.review.operation=="UPDATE"}else{rjbl("new")==rjbl("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       r90j={"details":{"validation":"stated"},"msg":r1t6}{rjkc}else={"details":{"error":true,"validation":"stated"},"msg":concat(" ",[rcty,"(could not be evaluated)"])}
       rjkc{rlr4;rntm=="";rgq3=="";rswl;ryzf("stated");r3n}
       rlr4{rltj;rnkx}
@@ -163,8 +153,8 @@ spec:
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       r3n{not rhzd}else{cel.member("asIs:stated",excused)==false}else{input.review.operation=="UPDATE";rjbl("new")!=rjbl("old")}
-      r1t6=A{cel.message(rvj,A)}else=rcty
-      rvj=A{r4fx;concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r20p,r8ee],A)}else=""{not r4fx}
+      r1t6=A{cel.message(r87g,A)}else=rcty
+      r87g=A{r4fx;concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r20p,rvj],A)}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       r20p=rfq2(r84e){r4fx}else=""{not r4fx}
       r84e=rvcw("stated",ru2e){r4fx}else=[]{not r4fx}
@@ -179,7 +169,9 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rcty=concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",r8ee])
+      rvj=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rcty=concat("",[input.parameters.rule_name,": ","with neither maxUnavailable nor minAvailable, it blocks every drain; set maxUnavailable to 1",rvj])
       rqfz{rhqw}else{regex.match("^0+%?$",rntm)==false}else{r9n8;raqg("new")==raqg("old")}else{reo1("max-unavailable")}else{rhzd;cel.member("asIs:max-unavailable",excused);rs4s}
       raqg(A)=cel.field2(cel.objects[A],"spec","maxUnavailable",null)
       rs4s{not input.review.operation=="UPDATE"}else{raqg("new")==raqg("old")}
@@ -187,14 +179,14 @@ spec:
       reqg{rlr4;regex.match("^0+%?$",rntm);rmkw;ryzf("max-unavailable");rah2}
       rmkw{rp9i}else{raqg("new")!=raqg("old")}
       rah2{not rhzd}else{cel.member("asIs:max-unavailable",excused)==false}else{input.review.operation=="UPDATE";raqg("new")!=raqg("old")}
-      r2ga=cel.message(A){concat("",[input.parameters.rule_name,": ","maxUnavailable ",rntm," blocks every drain; set at least 1",rzne,r8ee],A)}else=rnli
+      r2ga=cel.message(A){concat("",[input.parameters.rule_name,": ","maxUnavailable ",rntm," blocks every drain; set at least 1",rzne,rvj],A)}else=rnli
       rzne=rfq2(rzxy){r4fx}else=""{not r4fx}
       rzxy=rvcw("max-unavailable",r9sk){r4fx}else=[]{not r4fx}
       r9sk{rhzd;r8gb}else=false{rxc2}
       r8gb{not input.review.operation=="UPDATE"}else{raqg("new")==raqg("old")}
       rxc2{not rhzd}else{rs0c}
       rs0c{input.review.operation=="UPDATE";raqg("new")!=raqg("old")}
-      rnli=concat("",[input.parameters.rule_name,": ","maxUnavailable of zero blocks every drain",r8ee])
+      rnli=concat("",[input.parameters.rule_name,": ","maxUnavailable of zero blocks every drain",rvj])
       rlci{rhqw}else{regex.match("^0*100%$",rgq3)==false}else{r9n8;r3hk("new")==r3hk("old")}else{reo1("min-available")}else{rhzd;cel.member("asIs:min-available",excused);rkqb}
       r3hk(A)=cel.field2(cel.objects[A],"spec","minAvailable",null)
       rkqb{not input.review.operation=="UPDATE"}else{r3hk("new")==r3hk("old")}
@@ -202,14 +194,14 @@ spec:
       rs2t{rlr4;regex.match("^0*100%$",rgq3);red0;ryzf("min-available");rrmq}
       red0{rp9i}else{r3hk("new")!=r3hk("old")}
       rrmq{not rhzd}else{cel.member("asIs:min-available",excused)==false}else{input.review.operation=="UPDATE";r3hk("new")!=r3hk("old")}
-      ro8l=cel.message(A){concat("",[input.parameters.rule_name,": ","minAvailable ",rgq3," blocks every drain; lower it, or set maxUnavailable to 1",ri92,r8ee],A)}else=r815
+      ro8l=cel.message(A){concat("",[input.parameters.rule_name,": ","minAvailable ",rgq3," blocks every drain; lower it, or set maxUnavailable to 1",ri92,rvj],A)}else=r815
       ri92=rfq2(rh2a){r4fx}else=""{not r4fx}
       rh2a=rvcw("min-available",rfxs){r4fx}else=[]{not r4fx}
       rfxs{rhzd;rab7}else=false{r97q}
       rab7{not input.review.operation=="UPDATE"}else{r3hk("new")==r3hk("old")}
       r97q{not rhzd}else{r3k4}
       r3k4{input.review.operation=="UPDATE";r3hk("new")!=r3hk("old")}
-      r815=concat("",[input.parameters.rule_name,": ","minAvailable of 100% blocks every drain",r8ee])
+      r815=concat("",[input.parameters.rule_name,": ","minAvailable of 100% blocks every drain",rvj])
       r81h{rhqw}else{r563=="AlwaysAllow"}else{r9n8;rht6("new")==rht6("old")}else{reo1("unhealthy-eviction")}else{rhzd;cel.member("asIs:unhealthy-eviction",excused);rlss}
       r563=cel.field2(cel.new_object,"spec","unhealthyPodEvictionPolicy","")
       rht6(A)=cel.field2(cel.objects[A],"spec","unhealthyPodEvictionPolicy",null)
@@ -218,7 +210,7 @@ spec:
       r86t{rlr4;r563!="AlwaysAllow";rcq4;ryzf("unhealthy-eviction");ryey}
       rcq4{rp9i}else{rht6("new")!=rht6("old")}
       ryey{not rhzd}else{cel.member("asIs:unhealthy-eviction",excused)==false}else{input.review.operation=="UPDATE";rht6("new")!=rht6("old")}
-      r1zu=cel.message(A){concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy is ",r1dg,"; set it to \"AlwaysAllow\"",rtia,r8ee],A)}else=rxqe
+      r1zu=cel.message(A){concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy is ",r1dg,"; set it to \"AlwaysAllow\"",rtia,rvj],A)}else=rxqe
       r1dg="missing"{r563==""}else=concat("",["\"",r563,"\""]){r563!=""}
       rtia=rfq2(ry2n){r4fx}else=""{not r4fx}
       ry2n=rvcw("unhealthy-eviction",r7s7){r4fx}else=[]{not r4fx}
@@ -226,7 +218,7 @@ spec:
       regk{not input.review.operation=="UPDATE"}else{rht6("new")==rht6("old")}
       rm9d{not rhzd}else{ros4}
       ros4{input.review.operation=="UPDATE";rht6("new")!=rht6("old")}
-      rxqe=concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy must be AlwaysAllow",r8ee])
+      rxqe=concat("",[input.parameters.rule_name,": ","unhealthyPodEvictionPolicy must be AlwaysAllow",rvj])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds how long a sandbox, a Job or a bare Pod may live.
-    lockstep/digest: f206990f4e3b2a25
+    lockstep/digest: 59951468e75c7e4f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -34,7 +34,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -82,7 +81,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -102,28 +101,11 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_lifetime
       import data.lib.cel
-      findings[A]{rtsw;not r2ek;applies;A:=r2c5}
-      findings[A]{rtsw;not reut;applies;A:=rlas}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not r2ek;not rrra;A:=r2c5}
+      findings[A]{not reut;not rrra;A:=rlas}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"max","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("lifetime: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"max","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==7}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       r2ek{ry6i}else{expiry==""}else{r9n8;r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);r5ya("old",B);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",B);cel.time_seconds(cel.timestamp(A))==cel.time_seconds(cel.timestamp(B))}else{r5ya("new",A);regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",A);cel.time_instant(cel.timestamp(A))<=cel.time_instant(latest)}else{r9n8;r5ya("new")==r5ya("old")}else{reo1("expires")}else{rhzd;cel.member("asIs:expires",excused);r5p6}
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -135,12 +117,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -151,13 +136,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -176,10 +159,9 @@ spec:
       r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -202,7 +184,11 @@ spec:
       r309=A{cel.to_string(cel.old_object.metadata.creationTimestamp,A)}else=cel.to_string(cel.field_or(cel.new_object.metadata,"creationTimestamp","")){cel.lacks(cel.field(cel.old_object,"metadata"),"creationTimestamp")}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       r5p6{not input.review.operation=="UPDATE"}else{r5ya("new")==r5ya("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       r2c5={"details":{"validation":"expires"},"msg":rva4}{rixe}else={"details":{"error":true,"validation":"expires"},"msg":concat(" ",[rdvk,"(could not be evaluated)"])}
       rixe{rtcg;expiry!="";rk2q;rzp0;rv13;ryzf("expires");rzlt}
       rtcg{rlr4;rtpc}
@@ -215,7 +201,7 @@ spec:
       rzp0{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}else{cel.time_instant(cel.timestamp(r5ya("new")))>cel.time_instant(latest)}
       rv13{rp9i}else{r5ya("new")!=r5ya("old")}
       rzlt{not rhzd}else{cel.member("asIs:expires",excused)==false}else{input.review.operation=="UPDATE";r5ya("new")!=r5ya("old")}
-      rva4=cel.message(A){concat("",[input.parameters.rule_name,": ",expiry,rgu0,"; set a time at most ",input.parameters.max," after the object's creation",rvq3,r8ee],A)}else=rdvk
+      rva4=cel.message(A){concat("",[input.parameters.rule_name,": ",expiry,rgu0,"; set a time at most ",input.parameters.max," after the object's creation",rvq3,rcp9],A)}else=rdvk
       rgu0=" is missing"{r5ya("new")==""}else=concat("",[" \"",A,"\" is ",rnla]){r5ya("new",A);A!=""}
       rnla="too late"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))}else="not a time such as 2030-01-31T12:00:00Z"{regex.match("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[-+]\\d\\d:\\d\\d)$",r5ya("new"))==false}
       rvq3=rfq2(r33b){r4fx}else=""{not r4fx}
@@ -232,17 +218,19 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rdvk=concat("",[input.parameters.rule_name,": ","the end is missing, or too late",r8ee])
-      reut{ry6i}else{not {"/Pod","batch/Job"}[kind]}else{count(rflj)>0}else{r2gi("new",A);A!=0;is_number(A);A<=ri3m}else{r9n8;r2gi("new")==r2gi("old")}else{reo1("deadline")}else{rhzd;cel.member("asIs:deadline",excused);rg0r}
+      rcp9=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rdvk=concat("",[input.parameters.rule_name,": ","the end is missing, or too late",rcp9])
+      reut{ry6i}else{not {"/Pod","batch/Job"}[kind]}else{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}else{r2gi("new",A);A!=0;is_number(A);A<=ri3m}else{r9n8;r2gi("new")==r2gi("old")}else{reo1("deadline")}else{rhzd;cel.member("asIs:deadline",excused);rg0r}
       r2gi(A)=cel.field2(cel.objects[A],"spec","activeDeadlineSeconds",0)
       ri3m=cel.quotient(cel.int64(cel.duration(input.parameters.max)),1000000000)
       rg0r{not input.review.operation=="UPDATE"}else{r2gi("new")==r2gi("old")}
       rlas={"details":{"validation":"deadline"},"msg":r9p9}{rg7g}else={"details":{"error":true,"validation":"deadline"},"msg":concat(" ",[r5tt,"(could not be evaluated)"])}
-      rg7g{rtcg;{"/Pod","batch/Job"}[kind];count(rflj)<=0;r8rd;rtu7;ryzf("deadline");riwc}
+      rg7g{rtcg;{"/Pod","batch/Job"}[kind];cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A);r8rd;rtu7;ryzf("deadline");riwc}
       r8rd{r2gi("new")==0}else{r2gi("new",A);is_number(A);A>ri3m}
       rtu7{rp9i}else{r2gi("new")!=r2gi("old")}
       riwc{not rhzd}else{cel.member("asIs:deadline",excused)==false}else{input.review.operation=="UPDATE";r2gi("new")!=r2gi("old")}
-      r9p9=cel.message(A){concat("",[input.parameters.rule_name,": ","spec.activeDeadlineSeconds ",rh2u,"; set at most ",format_int(ri3m,10),rasg,r8ee],A)}else=r5tt
+      r9p9=cel.message(A){concat("",[input.parameters.rule_name,": ","spec.activeDeadlineSeconds ",rh2u,"; set at most ",format_int(ri3m,10),rasg,rcp9],A)}else=r5tt
       rh2u="is missing"{r2gi("new")==0}else=concat("",[cel.to_string(A)," exceeds ",input.parameters.max]){r2gi("new",A);A!=0}
       rasg=rfq2(rql2){r4fx}else=""{not r4fx}
       rql2=rvcw("deadline",r40x){r4fx}else=[]{not r4fx}
@@ -250,7 +238,7 @@ spec:
       r8mt{not input.review.operation=="UPDATE"}else{r2gi("new")==r2gi("old")}
       r4xj{not rhzd}else{rpho}
       rpho{input.review.operation=="UPDATE";r2gi("new")!=r2gi("old")}
-      r5tt=concat("",[input.parameters.rule_name,": ","activeDeadlineSeconds is missing, or too long",r8ee])
+      r5tt=concat("",[input.parameters.rule_name,": ","activeDeadlineSeconds is missing, or too long",rcp9])
       r6f3{rhqw}else{count(rjmw)==0}else{r9n8;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       roe1{rt8k;rxnw}
@@ -271,8 +259,7 @@ spec:
       rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -295,14 +282,14 @@ spec:
       ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,rcp9],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",rcp9])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

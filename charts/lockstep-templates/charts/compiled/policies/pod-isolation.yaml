@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's.
-    lockstep/digest: f1c8d08335689fa8
+    lockstep/digest: cd1e841b91184795
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -37,7 +37,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -97,7 +96,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -107,34 +106,17 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_pod_isolation
       import data.lib.cel
-      findings[A]{input.parameters.denyTokens;rtsw;not rc0s;applies;A:=r18f}
-      findings[A]{input.parameters.denyTokens;rtsw;not rrc8;applies;A:=raph}
-      findings[A]{input.parameters.userNamespace;rtsw;not rm6s;applies;A:=rudr}
-      findings[A]{input.parameters.serviceAccounts[0];rtsw;not r252;applies;A:=rfoa}
-      findings[A]{input.parameters.denyTrustBundles;rtsw;not rbuu;applies;A:=rbun}
-      findings[A]{input.parameters.denyCapabilities;rtsw;not rmrs;applies;A:=rjwx}
-      findings[A]{input.parameters.denySysctls;rtsw;not ryi5;applies;A:=rh14}
-      findings[A]{input.parameters.closedTemplates;rtsw;not raen;applies;A:=rdy}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{input.parameters.denyTokens;not rc0s;not rrra;A:=r18f}
+      findings[A]{input.parameters.denyTokens;not rrc8;not rrra;A:=raph}
+      findings[A]{input.parameters.userNamespace;not rm6s;not rrra;A:=rudr}
+      findings[A]{input.parameters.serviceAccounts[0];not r252;not rrra;A:=rfoa}
+      findings[A]{input.parameters.denyTrustBundles;not rbuu;not rrra;A:=rbun}
+      findings[A]{input.parameters.denyCapabilities;not rmrs;not rrra;A:=rjwx}
+      findings[A]{input.parameters.denySysctls;not ryi5;not rrra;A:=rh14}
+      findings[A]{input.parameters.closedTemplates;not raen;not rrra;A:=rdy}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"closedTemplates","denyCapabilities","denySysctls","denyTokens","denyTrustBundles","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","serviceAccounts","templates","userNamespace"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("pod-isolation: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"closedTemplates","denyCapabilities","denySysctls","denyTokens","denyTrustBundles","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","serviceAccounts","templates","userNamespace"}))==14}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rc0s{ry6i}else{patched("automountServiceAccountToken",A);B:=[text(C)|C:=A[_]];joined([filled("automountServiceAccountToken")],B,D);E:=[F|F:=D[_];r7hs(F)];count(E)==count(D)}else{rha7;rnc6}else{reo1("automount")}else{rhzd;cel.member("asIs:automount",excused);rh39}
       ry6i{rhqw}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rkwi}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -146,12 +128,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -162,13 +147,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -187,10 +170,9 @@ spec:
       r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -235,8 +217,7 @@ spec:
       rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -254,21 +235,26 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
-      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
+      r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       rha7{input.review.operation=="UPDATE";rbt6("old");rz4i}
       rbt6(A){not input.parameters.rule_labels[0]}else{B:=[cel.objects[A],r72r(A)][_];C:=[D|D:=input.parameters.rule_labels[_];rly1(B,D)==D.value];count(C)==count(input.parameters.rule_labels)}else{rq9n(A)}
       rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
       r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rz4i{r2qq("new")==null}else{ryz4("new")}else{rvfl;rcsk}
-      rcsk{r1fy}else{count(rflj)!=0}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
       rnc6{r9c1("new")==r9c1("old")}else{roe1}else{rk6z[0]==rk6z[1]}
       rk6z=A{r9c1("new",B);r9c1("old",C);A:=[cel.field(D,"automountServiceAccountToken")|D:=[B,C][_]];count(A)==count([B,C])}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rh39{not input.review.operation=="UPDATE"}else{rnc6;r1gq("new")==r1gq("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       r18f={"details":{"validation":"automount"},"msg":rh2u}{ruas}else={"details":{"error":true,"validation":"automount"},"msg":concat(" ",[rc16,"(could not be evaluated)"])}
       ruas{rtcg;count(rl3w)!=0;rqg7;ryzf("automount");r26q}
       rtcg{rlr4;rtpc}
@@ -279,7 +265,7 @@ spec:
       rl3w=A{patched("automountServiceAccountToken",B);C:=[text(D)|D:=B[_]];joined([filled("automountServiceAccountToken")],C,E);F:=[G|G:=E[_];r7hs(G)];A:=["the Pod may get a service account token; set automountServiceAccountToken to false"|count(F)<count(E);H:=E[_];r2ih(H)];(count(A)+count(F))==count(E)}
       r2ih(A){A=="";rody}else{A!="";A!="false"}
       rody{is_pod}else{input.parameters.templates;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -298,16 +284,17 @@ spec:
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
-      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
       rz3i{rzj8("old")}else{rbn}
       rqg7{ro5}else{r9c1("new")!=r9c1("old");rbn;rk6z[0]!=rk6z[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj)==0}
+      rat2{rya2}else{rhw4;rakx}
       rhw4{r9ry[0]>r9ry[1]}
       r26q{not rhzd}else{cel.member("asIs:automount",excused)==false}else{input.review.operation=="UPDATE";rinl}
       rinl{r9c1("new")!=r9c1("old");rbn;rk6z[0]!=rk6z[1]}else{r1gq("new")!=r1gq("old")}
-      rh2u=cel.message(A){concat("",[input.parameters.rule_name,": ",rl3w[0],rv2a,r8ee],A)}else=rc16
+      rh2u=cel.message(A){concat("",[input.parameters.rule_name,": ",rl3w[0],rv2a,rn2s],A)}else=rc16
       rv2a=rfq2(rgj7){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rgj7=rvcw("automount",rw6k){r4fx}else=[]{not r4fx}
@@ -322,7 +309,9 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rc16=concat("",[input.parameters.rule_name,": ","the Pod may get a service account token; set automountServiceAccountToken to false",r8ee])
+      rn2s=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rc16=concat("",[input.parameters.rule_name,": ","the Pod may get a service account token; set automountServiceAccountToken to false",rn2s])
       rrc8{ry6i}else{cel.items(volumes,A);B:=[C|C:=A[_];D:=[E|E:=["serviceAccountToken","podCertificate"][_];rk0f(C,E)];count(D)==count(["serviceAccountToken","podCertificate"])];count(B)==count(A)}else{rha7;rtiy}else{reo1("projected-tokens")}else{rhzd;cel.member("asIs:projected-tokens",excused);r3u4}
       volumes=ro72(list_at(r9c1("new"),"volumes"),rxge)
       rxge=r8or(r2bj){rt8k}else=[]{not rt8k}
@@ -339,20 +328,20 @@ spec:
       r3u4{not input.review.operation=="UPDATE"}else{rtiy;r1gq("new")==r1gq("old")}
       raph={"details":{"validation":"projected-tokens"},"msg":rwfw}{roue}else={"details":{"error":true,"validation":"projected-tokens"},"msg":concat(" ",[r5sw,"(could not be evaluated)"])}
       roue{rtcg;count(ruzb)!=0;rrqy;ryzf("projected-tokens");rh5b}
-      ruzb=A{cel.items(volumes,B);C:=[D|E:=B[_];F:=[G|G:=["serviceAccountToken","podCertificate"][_];rk0f(E,G)];D:=[H|count(F)<count(["serviceAccountToken","podCertificate"]);I:=["serviceAccountToken","podCertificate"][_];r46c(E,I);H:=concat("",["volume \"",name_of(E),"\" projects a ",I,"; remove it"])];(count(D)+count(F))==count(["serviceAccountToken","podCertificate"])];count(C)==count(B);A:=[J|J:=C[_];count(J)>0]}
+      ruzb=A{cel.items(volumes,B);C:=[D|E:=B[_];F:=[G|G:=["serviceAccountToken","podCertificate"][_];rk0f(E,G)];D:=[H|count(F)<count(["serviceAccountToken","podCertificate"]);I:=["serviceAccountToken","podCertificate"][_];r46c(E,I);H:=concat("",["volume \"",name_of(E),"\" projects a ",I,"; remove it"])];(count(D)+count(F))==count(["serviceAccountToken","podCertificate"])];count(C)==count(B);J:=[K|K:=C[_];count(K)<=0];A:=[L[0]|count(J)<count(C);L:=C[_];count(L)>0];(count(A)+count(J))==count(C)}
       r46c(A,B){C:=cel.items(list_at(cel.field_or(A,"projected",{}),"sources"))[_];C[B]!=null}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
       rrqy{ro5}else{r9c1("new")!=r9c1("old");rbn;r7ea[0]!=r7ea[1]}
       rh5b{not rhzd}else{cel.member("asIs:projected-tokens",excused)==false}else{input.review.operation=="UPDATE";rjho}
       rjho{r9c1("new")!=r9c1("old");rbn;r7ea[0]!=r7ea[1]}else{r1gq("new")!=r1gq("old")}
-      rwfw=cel.message(A){concat("",[input.parameters.rule_name,": ",ruzb[0][0],rppi,r8ee],A)}else=r5sw
+      rwfw=cel.message(A){concat("",[input.parameters.rule_name,": ",ruzb[0],rppi,rn2s],A)}else=r5sw
       rppi=rfq2(rv58){r4fx}else=""{not r4fx}
       rv58=rvcw("projected-tokens",rv49){r4fx}else=[]{not r4fx}
       rv49{rhzd;r4wu}else=false{r40v}
       r4wu{not input.review.operation=="UPDATE"}else{rtiy;r1gq("new")==r1gq("old")}
       r40v{not rhzd}else{risw}
       risw{input.review.operation=="UPDATE";rjho}
-      r5sw=concat("",[input.parameters.rule_name,": ","a volume projects a credential; remove it",r8ee])
+      r5sw=concat("",[input.parameters.rule_name,": ","a volume projects a credential; remove it",rn2s])
       rm6s{ry6i}else{ro72([r800],patched("hostUsers"),A);B:=[C|C:=A[_];rnq(C)];count(B)==count(A)}else{rha7;rkl1}else{reo1("user-namespace")}else{rhzd;cel.member("asIs:user-namespace",excused);r36r}
       r800=A{A:=r9c1("new").hostUsers}else=object.get(rcvj,"hostUsers",null){cel.lacks(r9c1("new"),"hostUsers")}
       rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
@@ -367,14 +356,14 @@ spec:
       repa{ro5}else{r9c1("new")!=r9c1("old");rbn;r2xc[0]!=r2xc[1]}
       r6aj{not rhzd}else{cel.member("asIs:user-namespace",excused)==false}else{input.review.operation=="UPDATE";rxx4}
       rxx4{r9c1("new")!=r9c1("old");rbn;r2xc[0]!=r2xc[1]}else{r1gq("new")!=r1gq("old")}
-      rzye=cel.message(A){concat("",[input.parameters.rule_name,": ",rmb6[0],r92d,r8ee],A)}else=r3tm
+      rzye=cel.message(A){concat("",[input.parameters.rule_name,": ",rmb6[0],r92d,rn2s],A)}else=r3tm
       r92d=rfq2(r94b){r4fx}else=""{not r4fx}
       r94b=rvcw("user-namespace",r4dg){r4fx}else=[]{not r4fx}
       r4dg{rhzd;repn}else=false{rv8y}
       repn{not input.review.operation=="UPDATE"}else{rkl1;r1gq("new")==r1gq("old")}
       rv8y{not rhzd}else{rajl}
       rajl{input.review.operation=="UPDATE";rxx4}
-      r3tm=concat("",[input.parameters.rule_name,": ","the Pod shares the node's users; set hostUsers to false",r8ee])
+      r3tm=concat("",[input.parameters.rule_name,": ","the Pod shares the node's users; set hostUsers to false",rn2s])
       r252{ry6i}else{patched("serviceAccountName",A);B:=[text(C)|C:=A[_]];joined([account],B,D);E:=[F|F:=D[_];ryyr(F)];count(E)==count(D)}else{rha7;rajk}else{reo1("service-account")}else{rhzd;cel.member("asIs:service-account",excused);rinq}
       account=filled("serviceAccountName"){r9l9==""}else=r9l9{r9l9!=""}
       r9l9=text(cel.field_or(A,"serviceAccount","")){r9c1("new",A);text(cel.field_or(A,"serviceAccountName",""))==""}else=""{text(cel.field_or(r9c1("new"),"serviceAccountName",""))!=""}
@@ -392,14 +381,14 @@ spec:
       r90p{ro5}else{r9c1("new")!=r9c1("old");rbn;rm7h[0]!=rm7h[1]}
       rh5o{not rhzd}else{cel.member("asIs:service-account",excused)==false}else{input.review.operation=="UPDATE";ryyn}
       ryyn{r9c1("new")!=r9c1("old");rbn;rm7h[0]!=rm7h[1]}else{r1gq("new")!=r1gq("old")}
-      rt3n=cel.message(A){concat("",[input.parameters.rule_name,": ",rg36[0],rb2a,r8ee],A)}else=rsun
+      rt3n=cel.message(A){concat("",[input.parameters.rule_name,": ",rg36[0],rb2a,rn2s],A)}else=rsun
       rb2a=rfq2(revo){r4fx}else=""{not r4fx}
       revo=rvcw("service-account",rne6){r4fx}else=[]{not r4fx}
       rne6{rhzd;rz3d}else=false{rd88}
       rz3d{not input.review.operation=="UPDATE"}else{rajk;r1gq("new")==r1gq("old")}
       rd88{not rhzd}else{roj2}
       roj2{input.review.operation=="UPDATE";ryyn}
-      rsun=concat("",[input.parameters.rule_name,": ","the service account is not allowed",r8ee])
+      rsun=concat("",[input.parameters.rule_name,": ","the service account is not allowed",rn2s])
       rbuu{ry6i}else{cel.items(volumes,A);B:=[C|C:=A[_];rk0f(C,"clusterTrustBundle")];count(B)==count(A)}else{rha7;rz1s}else{reo1("trust-bundles")}else{rhzd;cel.member("asIs:trust-bundles",excused);rjty}
       rz1s{r9c1("new")==r9c1("old")}else{roe1}else{A:=rbjw[0];B:=rbjw[1];not A!=B}
       rbjw=A{r9c1("new",B);r9c1("old",C);A:=[[rdp2(D),E]|D:=[B,C][_];F:=cel.items(or_none(cel.field(D,"volumes")));E:=[[r1s0(G),r8rt(G)]|G:=F[_]];count(E)==count(F)];count(A)==count([B,C])}
@@ -412,14 +401,14 @@ spec:
       r3g7{ro5}else{r9c1("new")!=r9c1("old");rbn;rbjw[0]!=rbjw[1]}
       rg2{not rhzd}else{cel.member("asIs:trust-bundles",excused)==false}else{input.review.operation=="UPDATE";rvoh}
       rvoh{r9c1("new")!=r9c1("old");rbn;rbjw[0]!=rbjw[1]}else{r1gq("new")!=r1gq("old")}
-      raye=cel.message(A){concat("",[input.parameters.rule_name,": ",rfwy[0],r5pm,r8ee],A)}else=ra0a
+      raye=cel.message(A){concat("",[input.parameters.rule_name,": ",rfwy[0],r5pm,rn2s],A)}else=ra0a
       r5pm=rfq2(rhvx){r4fx}else=""{not r4fx}
       rhvx=rvcw("trust-bundles",r51s){r4fx}else=[]{not r4fx}
       r51s{rhzd;r3oc}else=false{rwxy}
       r3oc{not input.review.operation=="UPDATE"}else{rz1s;r1gq("new")==r1gq("old")}
       rwxy{not rhzd}else{rmwb}
       rmwb{input.review.operation=="UPDATE";rvoh}
-      ra0a=concat("",[input.parameters.rule_name,": ","a volume projects a clusterTrustBundle; remove it",r8ee])
+      ra0a=concat("",[input.parameters.rule_name,": ","a volume projects a clusterTrustBundle; remove it",rn2s])
       rmrs{ry6i}else{ro72(rq5n,rjz4,A);is_array(A);B:=[C|C:=A[_];r6xq(C)];count(B)==count(A)}else{rha7;rno3}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
       rq5n=cel.plus_any(rmkr("new"),list_at(r9c1("new"),"ephemeralContainers"))
       rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
@@ -431,9 +420,8 @@ spec:
       rxki{rhzd;rus1}else=false{rbok}
       rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
-      rmta=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(rjqw(E),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r4vi(H),count(or_none(cel.field3(H,"securityContext","capabilities","add",null)))]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
-      rjqw(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
-      r4vi(A){cel.field3(A,"securityContext","capabilities","add",null)==null}else=false{A.securityContext.capabilities.add!=null}
+      rmta=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjqw(H),count(or_none(cel.field3(H,"securityContext","capabilities","add",null)))]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      rjqw(A){cel.field3(A,"securityContext","capabilities","add",null)==null}else=false{A.securityContext.capabilities.add!=null}
       rbok{not rhzd}else{roc2}
       roc2{input.review.operation=="UPDATE";rb9l}
       rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
@@ -448,13 +436,13 @@ spec:
       r4lo(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       ro90{ro5}else{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}
       rlw2{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";rb9l}
-      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0],rbhl,r8ee],A)}else=rngk
+      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0],rbhl,rn2s],A)}else=rngk
       rbhl=rfq2(rlir(rrou,rlte[0])){r4fx}else=""{not r4fx}
       rrou=rvcw("capabilities",rxki){r4fx}else=[]{not r4fx}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
       rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
-      rngk=concat("",[input.parameters.rule_name,": ","a container adds capabilities; remove them",r8ee])
+      rngk=concat("",[input.parameters.rule_name,": ","a container adds capabilities; remove them",rn2s])
       ryi5{ry6i}else{cel.member(r6t3,[null,[]])}else{rha7;r63l}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r3ya}
       r6t3=A{A:=r9c1("new").securityContext.sysctls}else=cel.field(object.get(rcvj,"securityContext",null),"sysctls"){cel.lacks(cel.field(r9c1("new"),"securityContext"),"sysctls")}
       r63l{r9c1("new")==r9c1("old")}else{roe1}else{rdn5[0]==rdn5[1]}
@@ -465,14 +453,14 @@ spec:
       rwjz{ro5}else{r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rpg9{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
       rvap=A{cel.message(rkxe,A)}else=rju5
-      rkxe=A{r4fx;concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",rap0,r8ee],A)}else=""{not r4fx}
+      rkxe=A{r4fx;concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",rap0,rn2s],A)}else=""{not r4fx}
       rap0=rfq2(rlq1){r4fx}else=""{not r4fx}
       rlq1=rvcw("sysctls",rhn4){r4fx}else=[]{not r4fx}
       rhn4{rhzd;r443}else=false{rbd2}
       r443{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{rdn5[0]==rdn5[1]}
       rbd2{not rhzd}else{rlv1}
       rlv1{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
-      rju5=concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",r8ee])
+      rju5=concat("",[input.parameters.rule_name,": ","the Pod sets sysctls; remove them",rn2s])
       raen{ry6i}else{A:=[B|B:=rent[_];{"","Disallowed","Managed"}[rtl1[B]]];count(A)==count(rent)}else{rha7;rxzh("new")==rxzh("old")}else{reo1("closed-template")}else{rhzd;cel.member("asIs:closed-template",excused);r5yn}
       rent=[]{kind!="extensions.agents.x-k8s.io/SandboxTemplate"}else=["networkPolicyManagement","envVarsInjectionPolicy","volumeClaimTemplatesPolicy"]
       rtl1={"envVarsInjectionPolicy":text(rvta(cel.new_object,["spec","envVarsInjectionPolicy"])),"networkPolicyManagement":text(rvta(cel.new_object,["spec","networkPolicyManagement"])),"volumeClaimTemplatesPolicy":text(rvta(cel.new_object,["spec","volumeClaimTemplatesPolicy"]))}
@@ -480,17 +468,17 @@ spec:
       r5yn{not input.review.operation=="UPDATE"}else{rxzh("new")==rxzh("old")}
       rdy={"details":{"validation":"closed-template"},"msg":rx8f}{r3xk}else={"details":{"error":true,"validation":"closed-template"},"msg":concat(" ",[rqeb,"(could not be evaluated)"])}
       r3xk{rtcg;count(rip)!=0;r891;ryzf("closed-template");rnf7}
-      rip=A{B:=[C|D:=rent[_];E:=rtl1[D];C:=[concat("",["spec.",D," is ",F,"; remove it"])|F:=[E][_];not {"","Disallowed","Managed"}[F]]];count(B)==count(rent);A:=[G|G:=B[_];count(G)>0]}
+      rip=A{B:=[C|D:=rent[_];E:=rtl1[D];C:=[concat("",["spec.",D," is ",F,"; remove it"])|F:=[E][_];not {"","Disallowed","Managed"}[F]]];count(B)==count(rent);G:=[H|H:=B[_];count(H)<=0];A:=[I[0]|count(G)<count(B);I:=B[_];count(I)>0];(count(A)+count(G))==count(B)}
       r891{ro5}else{rxzh("new")!=rxzh("old")}
       rnf7{not rhzd}else{cel.member("asIs:closed-template",excused)==false}else{input.review.operation=="UPDATE";rxzh("new")!=rxzh("old")}
-      rx8f=cel.message(A){concat("",[input.parameters.rule_name,": ",rip[0][0],rbj5,r8ee],A)}else=rqeb
+      rx8f=cel.message(A){concat("",[input.parameters.rule_name,": ",rip[0],rbj5,rn2s],A)}else=rqeb
       rbj5=rfq2(rvev){r4fx}else=""{not r4fx}
       rvev=rvcw("closed-template",rrh1){r4fx}else=[]{not r4fx}
       rrh1{rhzd;rvcq}else=false{rdtv}
       rvcq{not input.review.operation=="UPDATE"}else{rxzh("new")==rxzh("old")}
       rdtv{not rhzd}else{riyl}
       riyl{input.review.operation=="UPDATE";rxzh("new")!=rxzh("old")}
-      rqeb=concat("",[input.parameters.rule_name,": ","the template is open to the network or to its claims",r8ee])
+      rqeb=concat("",[input.parameters.rule_name,": ","the template is open to the network or to its claims",rn2s])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
@@ -498,14 +486,14 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,rn2s],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",rn2s])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: 86cb6744b1a2248b
+    lockstep/digest: abd3b95a654351b2
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -35,7 +35,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -94,7 +93,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -107,45 +106,28 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_pod_security
       import data.lib.cel
-      findings[A]{rtsw;not rmz7;applies;A:=r1b0}
-      findings[A]{rtsw;not rjpy;applies;A:=ryf9}
-      findings[A]{rtsw;not r7nf;applies;A:=rnt2}
-      findings[A]{rtsw;not rzd9;applies;A:=rb6v}
-      findings[A]{rtsw;not rmrs;applies;A:=rjwx}
-      findings[A]{rtsw;not ris4_2;applies;A:=r7z5}
-      findings[A]{rtsw;not rs95;applies;A:=rqoq}
-      findings[A]{rtsw;not r71k;applies;A:=rszq}
-      findings[A]{rtsw;not refd;applies;A:=rg89}
-      findings[A]{rtsw;not r11d;applies;A:=rhl3}
-      findings[A]{rtsw;not rzw0;applies;A:=rgz1}
-      findings[A]{rtsw;not rxv8;applies;A:=rm8n}
-      findings[A]{rtsw;not ryi5;applies;A:=rh14}
-      findings[A]{rtsw;not r6b8;applies;A:=rh48}
-      findings[A]{rtsw;not rvbg;applies;A:=rlsb}
-      findings[A]{rtsw;not rid0;applies;A:=ryd5}
-      findings[A]{rtsw;not ribx;applies;A:=rg03}
-      findings[A]{rtsw;not rqi4;applies;A:=r8iu}
-      findings[A]{rtsw;not rb75;applies;A:=runi}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not rmz7;not rrra;A:=r1b0}
+      findings[A]{not rjpy;not rrra;A:=ryf9}
+      findings[A]{not r7nf;not rrra;A:=rnt2}
+      findings[A]{not rzd9;not rrra;A:=rb6v}
+      findings[A]{not rmrs;not rrra;A:=rjwx}
+      findings[A]{not ris4_2;not rrra;A:=r7z5}
+      findings[A]{not rs95;not rrra;A:=rqoq}
+      findings[A]{not r71k;not rrra;A:=rszq}
+      findings[A]{not refd;not rrra;A:=rg89}
+      findings[A]{not r11d;not rrra;A:=rhl3}
+      findings[A]{not rzw0;not rrra;A:=rgz1}
+      findings[A]{not rxv8;not rrra;A:=rm8n}
+      findings[A]{not ryi5;not rrra;A:=rh14}
+      findings[A]{not r6b8;not rrra;A:=rh48}
+      findings[A]{not rvbg;not rrra;A:=rlsb}
+      findings[A]{not rid0;not rrra;A:=ryd5}
+      findings[A]{not ribx;not rrra;A:=rg03}
+      findings[A]{not rqi4;not rrra;A:=r8iu}
+      findings[A]{not rb75;not rrra;A:=runi}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("pod-security: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"allow_hostPaths","allow_hostPorts","level","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","version"}))==10}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rmz7{ry6i}else{A:=[B|B:=rfvs[_];ror7(B)];count(A)==count(rfvs)}else{reo1("host-process")}else{rhzd;cel.member("asIs:host-process",excused);rrwl}
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -157,12 +139,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -173,13 +158,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -217,10 +200,9 @@ spec:
       ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
       roe1{rt8k;rxnw}
       rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
@@ -232,8 +214,7 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -251,13 +232,13 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
-      rcsk{r1fy}else{count(rflj)!=0}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[rn2n(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rn2n(A)=A{not is_pod}else=B{cel.plus_any(cel.plus_any(rm55(A),list_at(A,"initContainers")),list_at(A,"ephemeralContainers"),C);is_array(C);B:=[D|E:=C[_];D:=[cel.field(E,F)|F:=["name","image","securityContext","volumeMounts"][_]];count(D)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(C)}
-      rm55(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rask[0];B:=rask[1];not A!=B}
+      rask=A{r9c1("new",B);r9c1("old",C);A:=[reid(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      reid(A)=A{not is_pod}else=B{cel.plus_any(list_at(A,"containers"),list_at(A,"initContainers"),C);cel.plus_any(C,list_at(A,"ephemeralContainers"),D);is_array(D);B:=[E|F:=D[_];E:=[cel.field(F,G)|G:=["name","image","securityContext","volumeMounts"][_]];count(E)==count(["name","image","securityContext","volumeMounts"])];count(B)==count(D)}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -274,7 +255,7 @@ spec:
       rvq5=rr7i("host-process",rzau){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rzau{rhzd;ra2z}else=false{r6ow}
       ra2z{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
-      rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","windowsOptions","hostProcess",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rrj8=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field3(E,"securityContext","windowsOptions","hostProcess",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","windowsOptions","hostProcess",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       r6ow{not rhzd}else{rqy0}
       rqy0{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
       rbn{not rt8k}else{r9c1("new")!=r9c1("old");not rrws;r1tz}
@@ -294,23 +275,28 @@ spec:
       rfdb(A,B,C){startswith(A,concat("",[B,"/"]))}else{C;startswith(A,concat("",["asIs:",B,"/"]))}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rrwl{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rrj8[0];B:=rrj8[1];not A!=B}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       r1b0={"details":{"validation":"host-process"},"msg":r591}{r5f4}else={"details":{"error":true,"validation":"host-process"},"msg":concat(" ",[rvrd,"(could not be evaluated)"])}
       r5f4{rtcg;count(r86g)!=0;ryzf("host-process");rx8p}
       rtcg{rlr4;rtpc;r7cm}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rask[0]!=rask[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj)==0}
+      rat2{rya2}else{rhw4;rakx}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
       rolls_2(A,B){r7o4(B[0],B[1],A.but)}else{not A.but;rbn}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
-      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r86g=A{B:=[C|C:=rfvs[_];ror7(C)];A:=[concat("",[who(D)," sets windowsOptions.hostProcess to true; remove it"])|count(B)<count(rfvs);D:=rfvs[_];D.securityContext.windowsOptions.hostProcess==true;riji(D);rwy0(D)];(count(A)+count(B))==count(rfvs)}
@@ -319,7 +305,7 @@ spec:
       who(A)=concat("",["container \"",name_of(A),"\""]){A!=r9c1("new")}else="the Pod"{A==r9c1("new")}
       name_of(A)=cel.to_string(cel.field_or(A,"name",""))
       rx8p{not rhzd}else{cel.member("asIs:host-process",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rrj8[0]!=rrj8[1]}
-      r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],rsb0,r8ee],A)}else=rvrd
+      r591=cel.message(A){concat("",[input.parameters.rule_name,": ",r86g[0],rsb0,r8d6],A)}else=rvrd
       rsb0=rfq2(rlir(rupg,r86g[0])){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rupg=rvcw("host-process",rzau){r4fx}else=[]{not r4fx}
@@ -333,7 +319,9 @@ spec:
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8ee])
+      r8d6=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8d6])
       rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true;C:=patched(B);D:=[E|E:=C[_];E!=true];count(D)==count(C)];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rm4}
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
       r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
@@ -347,14 +335,14 @@ spec:
       rkqo(A){r9c1("new")[A]==true}else{B:=patched(A)[_];B==true}
       r8dc{not rhzd}else{cel.member("asIs:host-namespaces",excused)==false}else{input.review.operation=="UPDATE";rz7a}
       rz7a{r9c1("new")!=r9c1("old");rbn;roe5[0]!=roe5[1]}else{r1gq("new")!=r1gq("old")}
-      rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],ryhi,r8ee],A)}else=rssw
+      rw0c=cel.message(A){concat("",[input.parameters.rule_name,": ",rvc2[0],ryhi,r8d6],A)}else=rssw
       ryhi=rfq2(rhac){r4fx}else=""{not r4fx}
       rhac=rvcw("host-namespaces",rgbd){r4fx}else=[]{not r4fx}
       rgbd{rhzd;rcft}else=false{ru4v}
       rcft{not input.review.operation=="UPDATE"}else{rg96;r1gq("new")==r1gq("old")}
       ru4v{not rhzd}else{r4am}
       r4am{input.review.operation=="UPDATE";rz7a}
-      rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8ee])
+      rssw=concat("",[input.parameters.rule_name,": ","a host namespace is not allowed",r8d6])
       r7nf{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rvbd(B)];count(A)==count(rg10)}else{reo1("host-cgroups")}else{rhzd;cel.member("asIs:host-cgroups",excused);rv3}
       rg10=joined(rq5n,rjz4)
       rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
@@ -367,7 +355,7 @@ spec:
       rh1w{rhzd;rgaw}else=false{rb7m}
       rgaw{not input.review.operation=="UPDATE"}else{rws5;r1gq("new")==r1gq("old")}
       rws5{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlpj[0];B:=rlpj[1];not A!=B}
-      rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field(G,"hostCgroupNamespace")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rlpj=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field(H,"hostCgroupNamespace")|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rb7m{not rhzd}else{rhgr}
       rhgr{input.review.operation=="UPDATE";rzu7}
       rzu7{r9c1("new")!=r9c1("old");rbn;rlpj[0]!=rlpj[1]}else{r1gq("new")!=r1gq("old")}
@@ -378,17 +366,17 @@ spec:
       rnss(A){count(r21q)<=0}else{cel.member(name_of(A),r21q)==false}
       rf1m(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
       rymr{not rhzd}else{cel.member("asIs:host-cgroups",excused)==false}else{input.review.operation=="UPDATE";rzu7}
-      r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],rhdl,r8ee],A)}else=rh1v
+      r7j=cel.message(A){concat("",[input.parameters.rule_name,": ",rfl7[0],rhdl,r8d6],A)}else=rh1v
       rhdl=rfq2(rlir(r2pj,rfl7[0])){r4fx}else=""{not r4fx}
       r2pj=rvcw("host-cgroups",rh1w){r4fx}else=[]{not r4fx}
-      rh1v=concat("",[input.parameters.rule_name,": ","hostCgroupNamespace is not allowed",r8ee])
+      rh1v=concat("",[input.parameters.rule_name,": ","hostCgroupNamespace is not allowed",r8d6])
       rzd9{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];ralk(B)];count(A)==count(rg10)}else{reo1("privileged")}else{rhzd;cel.member("asIs:privileged",excused);rqgu}
       ralk(A){cel.field2(A,"securityContext","privileged",false)!=true}else{count(r5az)>0;cel.member(name_of(A),r5az)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r5az=rr7i("privileged",r1dv){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r1dv{rhzd;rdou}else=false{rh79}
       rdou{not input.review.operation=="UPDATE"}else{r1kz;r1gq("new")==r1gq("old")}
       r1kz{r9c1("new")==r9c1("old")}else{roe1}else{A:=rigq[0];B:=rigq[1];not A!=B}
-      rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","privileged",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rigq=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","privileged",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rh79{not rhzd}else{rtcc}
       rtcc{input.review.operation=="UPDATE";r68}
       r68{r9c1("new")!=r9c1("old");rbn;rigq[0]!=rigq[1]}else{r1gq("new")!=r1gq("old")}
@@ -398,10 +386,10 @@ spec:
       r9l7=A{is_array(rg10);B:=[C|C:=rg10[_];ralk(C)];A:=[D|count(B)<count(rg10);E:=rg10[_];E.securityContext.privileged==true;rpgg(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," sets privileged to true; remove it"])];(count(A)+count(B))==count(rg10)}
       rpgg(A){count(r5az)<=0}else{cel.member(name_of(A),r5az)==false}
       rwb{not rhzd}else{cel.member("asIs:privileged",excused)==false}else{input.review.operation=="UPDATE";r68}
-      rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r1bh,r8ee],A)}else=rliq
+      rtim=cel.message(A){concat("",[input.parameters.rule_name,": ",r9l7[0],r1bh,r8d6],A)}else=rliq
       r1bh=rfq2(rlir(rcbf,r9l7[0])){r4fx}else=""{not r4fx}
       rcbf=rvcw("privileged",r1dv){r4fx}else=[]{not r4fx}
-      rliq=concat("",[input.parameters.rule_name,": ","privileged is not allowed",r8ee])
+      rliq=concat("",[input.parameters.rule_name,": ","privileged is not allowed",r8d6])
       rmrs{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];C:=cel.items(r3jy(B,"add"));D:=[E|E:=C[_];r6xq(E,B)];count(D)==count(C)];count(A)==count(rg10)}else{reo1("capabilities")}else{rhzd;cel.member("asIs:capabilities",excused);r6tk}
       r3jy(A,B)=rdgh(A,B){object.get(input.parameters,"rule_podDefaults",{})=={}}else=C{rdgh(A,B,C);count(C)>0}else=C{input.parameters.rule_podDefaults!={};count(rdgh(A,B))<=0;cel.field2(object.get(rcvj,"containerSecurityContext",null),"capabilities",B,[],C)}
       rdgh(A,B)=list_at(cel.field2(A,"securityContext","capabilities",{}),B)
@@ -415,22 +403,22 @@ spec:
       rxki{rhzd;rus1}else=false{rbok}
       rus1{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rno3{r9c1("new")==r9c1("old")}else{roe1}else{A:=rmta[0];B:=rmta[1];not A!=B}
-      rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","capabilities","add",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rmta=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","capabilities","add",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rbok{not rhzd}else{roc2}
       roc2{input.review.operation=="UPDATE";rb9l}
       rb9l{r9c1("new")!=r9c1("old");rbn;rmta[0]!=rmta[1]}else{r1gq("new")!=r1gq("old")}
       r6tk{not input.review.operation=="UPDATE"}else{rno3;r1gq("new")==r1gq("old")}
       rjwx={"details":{"validation":"capabilities"},"msg":re3c}{r3sb}else={"details":{"error":true,"validation":"capabilities"},"msg":concat(" ",[rngk,"(could not be evaluated)"])}
       r3sb{rtcg;count(rlte)!=0;ryzf("capabilities");ro90}
-      rlte=A{is_array(rg10);B:=[C|D:=rg10[_];E:=cel.items(r3jy(D,"add"));F:=[G|G:=E[_];r6xq(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(I,rp27)==false;rfbd;r2l6(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," adds the capability ",I,"; add only ",rr8q])];(count(C)+count(F))==count(E)];count(B)==count(rg10);A:=[J|J:=B[_];count(J)>0]}
+      rlte=A{is_array(rg10);B:=[C|D:=rg10[_];E:=cel.items(r3jy(D,"add"));F:=[G|G:=E[_];r6xq(G,D)];C:=[H|count(F)<count(E);I:=E[_];cel.member(I,rp27)==false;rfbd;r2l6(D);rf1m(D);H:=concat("",["container \"",name_of(D),"\""," adds the capability ",I,"; add only ",rr8q])];(count(C)+count(F))==count(E)];count(B)==count(rg10);J:=[K|K:=B[_];count(K)<=0];A:=[L[0]|count(J)<count(B);L:=B[_];count(L)>0];(count(A)+count(J))==count(B)}
       rfbd{not rgcn}else{not since("v1.25")}else{cel.field2(r9c1("new"),"os","name","")!="windows"}
       r2l6(A){count(rq6f)<=0}else{cel.member(name_of(A),rq6f)==false}
       rr8q=concat(", ",rp27)
       ro90{not rhzd}else{cel.member("asIs:capabilities",excused)==false}else{input.review.operation=="UPDATE";rb9l}
-      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0][0],rbhl,r8ee],A)}else=rngk
-      rbhl=rfq2(rlir(rrou,rlte[0][0])){r4fx}else=""{not r4fx}
+      re3c=cel.message(A){concat("",[input.parameters.rule_name,": ",rlte[0],rbhl,r8d6],A)}else=rngk
+      rbhl=rfq2(rlir(rrou,rlte[0])){r4fx}else=""{not r4fx}
       rrou=rvcw("capabilities",rxki){r4fx}else=[]{not r4fx}
-      rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8ee])
+      rngk=concat("",[input.parameters.rule_name,": ","a capability is not allowed",r8d6])
       ris4_2{ry6i}else{A:=[B|B:=rlgg[_];C:=[D|D:=B[_];rdpq(rerw[cel.index_of(rh7b,D.volume)].hostPath.path,D)];count(C)==count(B)];count(A)==count(rlgg)}else{reo1("host-paths")}else{rhzd;cel.member("asIs:host-paths",excused);re2g}
       rlgg=array.concat(A,B){count(rh7b)!=0;is_array(rq5n);A:=[C|D:=rq5n[_];E:=cel.items(list_at(D,"volumeMounts"));F:=[G|G:=E[_];cel.member(G.name,rh7b)==false];H:=[I|count(F)<count(E);I:=E[_];cel.member(I.name,rh7b)];(count(H)+count(F))==count(E);C:=[{"by":D,"readOnly":rj1a(J),"volume":J.name}|J:=H[_]];count(C)==count(H)];count(A)==count(rq5n);K:=[L|L:=rh7b[_];M:=rzae;N:=[O|O:=M[_];cel.member(L,O)];count(N)>0];P:=[Q|count(K)<count(rh7b);Q:=rh7b[_];R:=[S|S:=rzae[_];cel.member(Q,S)==false];count(R)==count(rzae)];(count(P)+count(K))==count(rh7b);B:=[[{"by":r9c1("new"),"readOnly":true,"volume":T}]|T:=P[_]];count(B)==count(P)}else=[]{count(rh7b)==0}
       rh7b=A{A:=[B.name|B:=rerw[_]];count(A)==count(rerw)}
@@ -449,14 +437,14 @@ spec:
       r2fa{rhzd;rugp}else=false{rntc}
       rugp{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
       rhvq{r9c1("new")==r9c1("old")}else{roe1}else{A:=r5zh[0];B:=r5zh[1];not A!=B}
-      r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
+      r5zh=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
       rntc{not rhzd}else{rlq3}
       rlq3{input.review.operation=="UPDATE";r92d}
       r92d{r9c1("new")!=r9c1("old");rbn;r5zh[0]!=r5zh[1]}else{r1gq("new")!=r1gq("old")}
       re2g{not input.review.operation=="UPDATE"}else{rhvq;r1gq("new")==r1gq("old")}
       r7z5={"details":{"validation":"host-paths"},"msg":rf6w}{raty}else={"details":{"error":true,"validation":"host-paths"},"msg":concat(" ",[rvqs,"(could not be evaluated)"])}
       raty{rtcg;count(rm2k)!=0;ryzf("host-paths");rjx}
-      rm2k=A{B:=[C|D:=rlgg[_];E:=[rr0c(F)|F:=D[_]];count(E)==count(D);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rlgg);A:=[H|H:=B[_];count(H)>0]}
+      rm2k=A{B:=[C|D:=rlgg[_];E:=[rr0c(F)|F:=D[_]];count(E)==count(D);C:=[G|G:=E[_];G!=[]]];count(B)==count(rlgg);H:=[I|I:=B[_];count(I)<=0];A:=[J[0]|count(H)<count(B);J:=B[_];count(J)>0];(count(A)+count(H))==count(B)}
       rr0c(A)=B{C:=A.volume;D:=rerw[cel.index_of(rh7b,C)].hostPath.path;E:=[F|F:=[D][_];rdpq(F,A)];B:=[G|count(E)<count([D]);H:=[D][_];rxr9(H,A);ry2b(A);r7k(A);G:=concat("",[who(A.by)," has the hostPath ",H," in volume \"",C,"\"; ",rz0m])];(count(B)+count(E))==count([D])}
       rxr9(A,B){rahg(A)}else{B.readOnly==false}
       rahg(A){B:=[C|C:=input.parameters.allow_hostPaths[_];startswith(concat("",[A,"/"]),ry4m(C))==false];count(B)==count(input.parameters.allow_hostPaths)}else{cel.member("..",split(A,"/"))}
@@ -465,15 +453,16 @@ spec:
       rz0m="use another type of volume"{not input.parameters.allow_hostPaths[0]}else=concat("",["mount only ",rt3v,", with readOnly"])
       rt3v=concat(", ",input.parameters.allow_hostPaths)
       rjx{not rhzd}else{cel.member("asIs:host-paths",excused)==false}else{input.review.operation=="UPDATE";r92d}
-      rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0][0],rgpm,r8ee],A)}else=rvqs
-      rgpm=rfq2(rlir(rai4,rm2k[0][0][0])){r4fx}else=""{not r4fx}
+      rf6w=cel.message(A){concat("",[input.parameters.rule_name,": ",rm2k[0][0],rgpm,r8d6],A)}else=rvqs
+      rgpm=rfq2(rlir(rai4,rm2k[0][0])){r4fx}else=""{not r4fx}
       rai4=rvcw("host-paths",r2fa){r4fx}else=[]{not r4fx}
-      rvqs=concat("",[input.parameters.rule_name,": ","a hostPath volume is not allowed",r8ee])
+      rvqs=concat("",[input.parameters.rule_name,": ","a hostPath volume is not allowed",r8d6])
       rs95{ry6i}else{joined(rg10,rlv1,A);is_array(A);B:=[C|C:=A[_];D:=cel.items(rfox(C,"ports"));E:=[F|F:=D[_];r4k5(F,C)];count(E)==count(D)];count(B)==count(A)}else{reo1("host-ports")}else{rhzd;cel.member("asIs:host-ports",excused);rpkz}
       rlv1=A{rt8k;is_object(rkc4);cel.items(list_at(rkc4,"ports"),B);C:=[D|D:=B[_];D.portPolicy=="None"];A:=[{"name":r78w(E),"ports":[{"hostPort":rkm(E),"name":text(cel.field_or(E,"name",""))}]}|count(C)<count(B);E:=B[_];cel.field_or(E,"portPolicy","")!="None"];(count(A)+count(C))==count(B)}else=[]{not rt8k}else=[]{A:=rkc4;not is_object(A)}
       rkc4=A{rt8k;rvta(cel.new_object,object.get(object.get(input.parameters,"rule_agonesSpec",{}),kind,[]),A)}else=null{not rt8k}
       r78w(A)=B{B:=A.container;B!=""}else=rep{cel.field_or(A,"container","")==""}
-      rep=array.concat(array.concat(A,B),[""])[0]{text(cel.field_or(rkc4,"container",""),C);A:=[D|D:=[C][_];D!=""];cel.items(rc53("new"),E);B:=[name_of(F)|F:=E[_]];count(B)==count(E)}
+      rep=array.concat(array.concat(A,B),[""])[0]{text(cel.field_or(rkc4,"container",""),C);A:=[D|D:=[C][_];D!=""];cel.items(rc53,E);B:=[name_of(F)|F:=E[_]];count(B)==count(E)}
+      rc53=list_at(r9c1("new"),"containers")
       rkm(A)=B{B:=A.hostPort;B!=0}else=-1{cel.field_or(A,"hostPort",0)==0}
       rfox(A,B)=A[B]{cel.field(A,B)!=null}else=[]{cel.field(A,B)==null}
       r4k5(A,B){cel.member(cel.field(A,"hostPort"),[null,0])}else{r4j3(A)}else{rzym(A);input.parameters.allow_hostPorts[0]}else{count(rt9s)>0;cel.member(name_of(B),rt9s)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(B),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -483,7 +472,7 @@ spec:
       r6cx{rhzd;rxid}else=false{r607}
       rxid{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
       ranl{r9c1("new")==r9c1("old")}else{roe1}else{A:=rlch[0];B:=rlch[1];not A!=B}
-      rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rtwe(G),rh54(G)]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rlch=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rtwe(H),rh54(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rtwe(A){cel.field(A,"ports")==null}else=false{A.ports!=null}
       rh54(A)=B{cel.items(or_none(cel.field(A,"ports")),C);B:=[cel.field(D,"hostPort")|D:=C[_]];count(B)==count(C)}
       r607{not rhzd}else{r3l3}
@@ -492,7 +481,7 @@ spec:
       rpkz{not input.review.operation=="UPDATE"}else{ranl;r1gq("new")==r1gq("old")}
       rqoq={"details":{"validation":"host-ports"},"msg":r28j}{rjpn}else={"details":{"error":true,"validation":"host-ports"},"msg":concat(" ",[rt8v,"(could not be evaluated)"])}
       rjpn{rtcg;count(rsbk)!=0;ryzf("host-ports");rkae}
-      rsbk=A{joined(rg10,rlv1,B);is_array(B);C:=[D|E:=B[_];F:=cel.items(rfox(E,"ports"));G:=[H|H:=F[_];r4k5(H,E)];D:=[r4x(I,E)|count(G)<count(F);I:=F[_];cel.member(cel.field(I,"hostPort"),[null,0])==false;rl3r(I);rc0i(I);rqo4(E);rf1m(E)];(count(D)+count(G))==count(F)];count(C)==count(B);A:=[J|J:=C[_];count(J)>0]}
+      rsbk=A{joined(rg10,rlv1,B);is_array(B);C:=[D|E:=B[_];F:=cel.items(rfox(E,"ports"));G:=[H|H:=F[_];r4k5(H,E)];D:=[r4x(I,E)|count(G)<count(F);I:=F[_];cel.member(cel.field(I,"hostPort"),[null,0])==false;rl3r(I);rc0i(I);rqo4(E);rf1m(E)];(count(D)+count(G))==count(F)];count(C)==count(B);J:=[K|K:=C[_];count(K)<=0];A:=[L[0]|count(J)<count(C);L:=C[_];count(L)>0];(count(A)+count(J))==count(C)}
       rl3r(A){B:=[C|C:=input.parameters.allow_hostPorts[_];r1q0(C,A)];count(B)==count(input.parameters.allow_hostPorts)}
       r1q0(A,B){C:=B.hostPort;is_number(C);cel.to_int(cel.find(A,"^[0-9]+"))>C}else{C:=B.hostPort;is_number(C);C>cel.to_int(cel.find(A,"[0-9]+$"))}
       rc0i(A){r6pt(A)}else{not input.parameters.allow_hostPorts[0]}
@@ -502,10 +491,10 @@ spec:
       rdev="remove it"{not input.parameters.allow_hostPorts[0]}else=concat("",["use ",rvsk])
       rvsk=concat(", ",input.parameters.allow_hostPorts)
       rkae{not rhzd}else{cel.member("asIs:host-ports",excused)==false}else{input.review.operation=="UPDATE";rpoy}
-      r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0][0],red6,r8ee],A)}else=rt8v
-      red6=rfq2(rlir(r7w0,rsbk[0][0])){r4fx}else=""{not r4fx}
+      r28j=cel.message(A){concat("",[input.parameters.rule_name,": ",rsbk[0],red6,r8d6],A)}else=rt8v
+      red6=rfq2(rlir(r7w0,rsbk[0])){r4fx}else=""{not r4fx}
       r7w0=rvcw("host-ports",r6cx){r4fx}else=[]{not r4fx}
-      rt8v=concat("",[input.parameters.rule_name,": ","a host port is not allowed",r8ee])
+      rt8v=concat("",[input.parameters.rule_name,": ","a host port is not allowed",r8d6])
       r71k{ry6i}else{is_array(r3rd);A:=[B|B:=r3rd[_];C:=[D|D:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(B,D)];count(C)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(A)==count(r3rd)}else{reo1("probe-hosts")}else{rhzd;cel.member("asIs:probe-hosts",excused);r5p3}
       r3rd=rq5n{since("v1.34")}else=[]{not since("v1.34")}
       rlvq(A,B){C:=[D|D:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,D),[null,""])];count(C)==count(["httpGet","tcpSocket"])}else{count(r9c)>0;cel.member(name_of(A),r9c)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -516,7 +505,7 @@ spec:
       r9c=rr7i("probe-hosts",r1wr){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r1wr{rhzd;r1fv}else=false{rpz1}
       r1fv{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
-      rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[r7ak(G),r8ca(G)]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rcql=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[r7ak(H),r8ca(H)]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       r7ak(A)=B{B:=[cel.field(A,C)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       r8ca(A)=B{B:=[cel.field2(A,"lifecycle",C,null)|C:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_]];count(B)==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])}
       rpz1{not rhzd}else{ryl8}
@@ -524,28 +513,28 @@ spec:
       r5p3{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcql[0];B:=rcql[1];not A!=B}
       rszq={"details":{"validation":"probe-hosts"},"msg":rhov}{rdkv}else={"details":{"error":true,"validation":"probe-hosts"},"msg":concat(" ",[ra4z,"(could not be evaluated)"])}
       rdkv{rtcg;count(rugw)!=0;ryzf("probe-hosts");rhha}
-      rugw=A{is_array(r3rd);B:=[C|D:=r3rd[_];E:=[F|F:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(D,F)];C:=[G|count(E)<count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"]);H:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rjm(D,H);rsus(D);rf1m(D);G:=concat("",["container \"",name_of(D),"\""," names a host in its ",H,"; remove it"])];(count(C)+count(E))==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(B)==count(r3rd);A:=[I|I:=B[_];count(I)>0]}
+      rugw=A{is_array(r3rd);B:=[C|D:=r3rd[_];E:=[F|F:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rlvq(D,F)];C:=[G|count(E)<count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"]);H:=["livenessProbe","readinessProbe","startupProbe","postStart","preStop"][_];rjm(D,H);rsus(D);rf1m(D);G:=concat("",["container \"",name_of(D),"\""," names a host in its ",H,"; remove it"])];(count(C)+count(E))==count(["livenessProbe","readinessProbe","startupProbe","postStart","preStop"])];count(B)==count(r3rd);I:=[J|J:=B[_];count(J)<=0];A:=[K[0]|count(I)<count(B);K:=B[_];count(K)>0];(count(A)+count(I))==count(B)}
       rjm(A,B){C:=["httpGet","tcpSocket"][_];cel.member(rtcg_2(A,B,C),[null,""])==false}
       rsus(A){count(r9c)<=0}else{cel.member(name_of(A),r9c)==false}
       rhha{not rhzd}else{cel.member("asIs:probe-hosts",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcql[0]!=rcql[1]}
-      rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0][0],rqlk,r8ee],A)}else=ra4z
-      rqlk=rfq2(rlir(rnr7,rugw[0][0])){r4fx}else=""{not r4fx}
+      rhov=cel.message(A){concat("",[input.parameters.rule_name,": ",rugw[0],rqlk,r8d6],A)}else=ra4z
+      rqlk=rfq2(rlir(rnr7,rugw[0])){r4fx}else=""{not r4fx}
       rnr7=rvcw("probe-hosts",r1wr){r4fx}else=[]{not r4fx}
-      ra4z=concat("",[input.parameters.rule_name,": ","a probe's host is not allowed",r8ee])
+      ra4z=concat("",[input.parameters.rule_name,": ","a probe's host is not allowed",r8d6])
       refd{ry6i}else{A:=[B|B:=rfvs[_];rypc(B)];count(A)==count(rfvs)}else{reo1("apparmor")}else{rhzd;cel.member("asIs:apparmor",excused);rnrn}
       rypc(A){r4ti(A);cel.member(cel.field_or(A,"name",""),rte)==false}else{count(rcjf)>0;cel.member(cel.field_or(A,"name",""),rcjf)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       r4ti(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else{ragt(A.securityContext.appArmorProfile)}
       ragt(A){{"Localhost","RuntimeDefault"}[cel.field_or(A,"type","")]}
       rte=A{cel.items(rds5,B);C:=[D|D:=B[_];r7o2(D)];E:=[F|count(C)<count(B);F:=B[_];startswith(F,"container.apparmor.security.beta.kubernetes.io/");G:=rds5[F];G!=null;regex.match("^(runtime/default$|localhost/|$)",G)==false];(count(E)+count(C))==count(B);H:=[cel.split_n(I,"/",2)[1]|I:=E[_];is_string(I)];count(H)==count(E);A:=[rves(J)|J:=H[_]];count(A)==count(H)}
-      rds5=list_at(cel.field_or(rjok,"metadata",{}),"annotations")
-      rjok=cel.new_object{is_pod}else=r2qq("new")
+      rds5=list_at(rjok,"annotations")
+      rjok=cel.field_or(cel.new_object,"metadata",{}){is_pod}else=cel.field_or(r2qq("new"),"metadata",{})
       r7o2(A){startswith(A,"container.apparmor.security.beta.kubernetes.io/")==false}else{rds5[A]==null}else{regex.match("^(runtime/default$|localhost/|$)",rds5[A])}
       rves(A)=A{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)==A];count(B)>0}else=""{is_array(rq5n);B:=[C|C:=rq5n[_];name_of(C)!=A];count(B)==count(rq5n)}
       rcjf=rr7i("apparmor",rusy){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rusy{rhzd;rr40}else=false{r6zo}
       rr40{not input.review.operation=="UPDATE"}else{r9m9;rhs7("new")==rhs7("old")}
       r9m9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r96v[0];B:=r96v[1];not A!=B}
-      r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rf9h(G),cel.field3(G,"securityContext","appArmorProfile","type",null),cel.field(G,"name")]|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      r96v=A{r9c1("new",B);r9c1("old",C);A:=[[D,ryxf(E),cel.field3(E,"securityContext","appArmorProfile","type",null),cel.field(E,"name")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rf9h(H),cel.field3(H,"securityContext","appArmorProfile","type",null),cel.field(H,"name")]|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rf9h(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       ryxf(A){cel.field2(A,"securityContext","appArmorProfile",null)==null}else=false{A.securityContext.appArmorProfile!=null}
       rhs7(A)=[cel.field2(r2qq(A),"metadata","annotations",null),cel.field2(cel.objects[A],"metadata","annotations",null)]
@@ -560,10 +549,10 @@ spec:
       rod2(A){cel.field_or(A,"type","",B);not {"Localhost","RuntimeDefault"}[B]}
       r8pu(A){count(rcjf)<=0}else{cel.member(cel.field_or(A,"name",""),rcjf)==false}
       rhwk{not rhzd}else{cel.member("asIs:apparmor",excused)==false}else{input.review.operation=="UPDATE";rjeb}
-      rfa8=cel.message(A){concat("",[input.parameters.rule_name,": ",rdge[0],r5q1,r8ee],A)}else=ruyk
+      rfa8=cel.message(A){concat("",[input.parameters.rule_name,": ",rdge[0],r5q1,r8d6],A)}else=ruyk
       r5q1=rfq2(rlir(rjmr,rdge[0])){r4fx}else=""{not r4fx}
       rjmr=rvcw("apparmor",rusy){r4fx}else=[]{not r4fx}
-      ruyk=concat("",[input.parameters.rule_name,": ","an AppArmor profile is not allowed",r8ee])
+      ruyk=concat("",[input.parameters.rule_name,": ","an AppArmor profile is not allowed",r8d6])
       r11d{ry6i}else{A:=[B|B:=rfvs[_];C:=[D|D:=["type","user","role"][_];r6yw(cel.field3(B,"securityContext","seLinuxOptions",D,null),D,B)];count(C)==count(["type","user","role"])];count(A)==count(rfvs)}else{reo1("selinux")}else{rhzd;cel.member("asIs:selinux",excused);rzha}
       r6yw(A,B,C){A==null}else{A==""}else{B=="type";cel.member(A,ri3g)}else{count(rj8o)>0;cel.member(cel.field_or(C,"name",""),rj8o)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(C,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ri3g=array.concat(["container_t","container_init_t","container_kvm_t"],rp7r)
@@ -571,24 +560,24 @@ spec:
       rj8o=rr7i("selinux",rwb1){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rwb1{rhzd;rxpu}else=false{ry8r}
       rxpu{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
-      rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(cel.plus_any(rm55(F),list_at(F,"initContainers")),list_at(F,"ephemeralContainers"));is_array(G);D:=[r62k(H)|H:=G[_]];count(D)==count(G);E:=[cel.field3(F,"securityContext","seLinuxOptions",I,null)|I:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
+      rcj4=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));H:=cel.plus_any(G,list_at(F,"ephemeralContainers"));is_array(H);D:=[r62k(I)|I:=H[_]];count(D)==count(H);E:=[cel.field3(F,"securityContext","seLinuxOptions",J,null)|J:=["type","user","role"][_]];count(E)==count(["type","user","role"])];count(A)==count([B,C])}
       r62k(A)=B{B:=[cel.field3(A,"securityContext","seLinuxOptions",C,null)|C:=["type","user","role"][_]];count(B)==count(["type","user","role"])}
       ry8r{not rhzd}else{rivg}
       rivg{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
       rzha{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcj4[0];B:=rcj4[1];not A!=B}
       rhl3={"details":{"validation":"selinux"},"msg":retq}{rce7}else={"details":{"error":true,"validation":"selinux"},"msg":concat(" ",[rljm,"(could not be evaluated)"])}
       rce7{rtcg;count(rmv3)!=0;ryzf("selinux");reeo}
-      rmv3=A{B:=[C|D:=rfvs[_];E:=[r54(D,F)|F:=["type","user","role"][_]];count(E)==count(["type","user","role"]);C:=[G|G:=E[_];count(G)>0]];count(B)==count(rfvs);A:=[H|H:=B[_];count(H)>0]}
+      rmv3=A{B:=[C|D:=rfvs[_];E:=[r54(D,F)|F:=["type","user","role"][_]];count(E)==count(["type","user","role"]);C:=[G|G:=E[_];G!=[]]];count(B)==count(rfvs);H:=[I|I:=B[_];count(I)<=0];A:=[J[0]|count(H)<count(B);J:=B[_];count(J)>0];(count(A)+count(H))==count(B)}
       r54(A,B)=C{cel.field3(A,"securityContext","seLinuxOptions",B,null,D);E:=[F|F:=[D][_];r6yw(F,B,A)];C:=[G|count(E)<count([D]);H:=[D][_];H!=null;H!="";rm57(B,H);rfv1(A);rwy0(A);G:=concat("",[who(A)," sets the SELinux ",B," to \"",H,"\"; remove it",rmlq(B)])];(count(C)+count(E))==count([D])}
       rm57(A,B){A!="type"}else{cel.member(B,ri3g)==false}
       rfv1(A){count(rj8o)<=0}else{cel.member(cel.field_or(A,"name",""),rj8o)==false}
       rmlq(A)=concat("",[", or use ",r31c]){A=="type"}else=""{A!="type"}
       r31c=concat(", ",ri3g)
       reeo{not rhzd}else{cel.member("asIs:selinux",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rcj4[0]!=rcj4[1]}
-      retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0][0],r7hq,r8ee],A)}else=rljm
-      r7hq=rfq2(rlir(r57c,rmv3[0][0][0])){r4fx}else=""{not r4fx}
+      retq=cel.message(A){concat("",[input.parameters.rule_name,": ",rmv3[0][0],r7hq,r8d6],A)}else=rljm
+      r7hq=rfq2(rlir(r57c,rmv3[0][0])){r4fx}else=""{not r4fx}
       r57c=rvcw("selinux",rwb1){r4fx}else=[]{not r4fx}
-      rljm=concat("",[input.parameters.rule_name,": ","an SELinux option is not allowed",r8ee])
+      rljm=concat("",[input.parameters.rule_name,": ","an SELinux option is not allowed",r8d6])
       rzw0{ry6i}else{is_array(rg10);A:=[B|B:=rg10[_];rbfm(B)];count(A)==count(rg10)}else{reo1("proc-mount")}else{rhzd;cel.member("asIs:proc-mount",excused);rodw}
       rbfm(A){cel.member(cel.field2(A,"securityContext","procMount",null),[null,"Default"])}else{not rgcn;rjjn}else{count(r8v4)>0;cel.member(name_of(A),r8v4)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rjjn{since("v1.35");rayb}
@@ -597,7 +586,7 @@ spec:
       rzy9{rhzd;rw51}else=false{rvkn}
       rw51{not input.review.operation=="UPDATE"}else{r535;r1gq("new")==r1gq("old")}
       r535{r9c1("new")==r9c1("old")}else{roe1}else{A:=rzk1[0];B:=rzk1[1];not A!=B}
-      rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","procMount",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rzk1=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","procMount",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rvkn{not rhzd}else{rx87}
       rx87{input.review.operation=="UPDATE";rh9e}
       rh9e{r9c1("new")!=r9c1("old");rbn;rzk1[0]!=rzk1[1]}else{r1gq("new")!=r1gq("old")}
@@ -609,10 +598,10 @@ spec:
       rglp{not since("v1.35")}else{r9c1("new").hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");rcvj.hostUsers!=false}else{cel.lacks(r9c1("new"),"hostUsers");cel.lacks(rcvj,"hostUsers")}
       ry5w(A){count(r8v4)<=0}else{cel.member(name_of(A),r8v4)==false}
       rrb5{not rhzd}else{cel.member("asIs:proc-mount",excused)==false}else{input.review.operation=="UPDATE";rh9e}
-      rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],rwxl,r8ee],A)}else=r8hk
+      rew4=cel.message(A){concat("",[input.parameters.rule_name,": ",rh0w[0],rwxl,r8d6],A)}else=r8hk
       rwxl=rfq2(rlir(reu8,rh0w[0])){r4fx}else=""{not r4fx}
       reu8=rvcw("proc-mount",rzy9){r4fx}else=[]{not r4fx}
-      r8hk=concat("",[input.parameters.rule_name,": ","procMount must be Default",r8ee])
+      r8hk=concat("",[input.parameters.rule_name,": ","procMount must be Default",r8d6])
       rxv8{ry6i}else{joined(rfvs,rqp7("seccompProfile"),A);B:=[C|C:=A[_];rlvy(rmu0(C),C)];count(B)==count(A)}else{reo1("seccomp")}else{rhzd;cel.member("asIs:seccomp",excused);rgx9}
       rqp7(A)=B{C:=[D|D:=rjz4[_];cel.field2(D,"securityContext",A,null)==null];B:=[E|count(C)<count(rjz4);E:=rjz4[_];E.securityContext[A]!=null];(count(B)+count(C))==count(rjz4)}
       rmu0(A)=B{B:=A.securityContext.seccompProfile}else=B{cel.lacks(cel.field(A,"securityContext"),"seccompProfile");cel.field(object.get(rcvj,"containerSecurityContext",null),"seccompProfile",B)}
@@ -622,22 +611,22 @@ spec:
       rpfe{rhzd;rt5n}else=false{rb1o}
       rt5n{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
       rno2{r9c1("new")==r9c1("old")}else{roe1}else{A:=r8ih[0];B:=r8ih[1];not A!=B}
-      r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
+      r8ih=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
       rb1o{not rhzd}else{r2zp}
       r2zp{input.review.operation=="UPDATE";rdm}
       rdm{r9c1("new")!=r9c1("old");rbn;r8ih[0]!=r8ih[1]}else{r1gq("new")!=r1gq("old")}
       rgx9{not input.review.operation=="UPDATE"}else{rno2;r1gq("new")==r1gq("old")}
       rm8n={"details":{"validation":"seccomp"},"msg":r8ny}{rpqi}else={"details":{"error":true,"validation":"seccomp"},"msg":concat(" ",[rfcy,"(could not be evaluated)"])}
       rpqi{rtcg;count(rxna)!=0;ryzf("seccomp");r5ls}
-      rxna=A{joined(rfvs,rqp7("seccompProfile"),B);C:=[D|E:=B[_];F:=rmu0(E);G:=[H|H:=[F][_];rlvy(H,E)];D:=[I|count(G)<count([F]);J:=[F][_];rfbd;r2nu(J,E);rcex(E);rwy0(E);I:=concat("",[who(E)," seccompProfile.type is ",cel.field_or(J,"type","missing"),"; set it to RuntimeDefault or Localhost"])];(count(D)+count(G))==count([F])];count(C)==count(B);A:=[K|K:=C[_];count(K)>0]}
+      rxna=A{joined(rfvs,rqp7("seccompProfile"),B);C:=[D|E:=B[_];F:=rmu0(E);G:=[H|H:=[F][_];rlvy(H,E)];D:=[I|count(G)<count([F]);J:=[F][_];rfbd;r2nu(J,E);rcex(E);rwy0(E);I:=concat("",[who(E)," seccompProfile.type is ",cel.field_or(J,"type","missing"),"; set it to RuntimeDefault or Localhost"])];(count(D)+count(G))==count([F])];count(C)==count(B);K:=[L|L:=C[_];count(L)<=0];A:=[M[0]|count(K)<count(C);M:=C[_];count(M)>0];(count(A)+count(K))==count(C)}
       r2nu(A,B){A!=null;rod2(A)}else{A==null;rgcn;rqp8;B!=r9c1("new")}
       rqp8{rvj4.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");rcvj.securityContext.seccompProfile==null}else{cel.lacks(rvj4,"seccompProfile");cel.lacks(object.get(rcvj,"securityContext",null),"seccompProfile")}
       rcex(A){count(rdkx)<=0}else{cel.member(cel.field_or(A,"name",""),rdkx)==false}
       r5ls{not rhzd}else{cel.member("asIs:seccomp",excused)==false}else{input.review.operation=="UPDATE";rdm}
-      r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0][0],r6i,r8ee],A)}else=rfcy
-      r6i=rfq2(rlir(rvld,rxna[0][0])){r4fx}else=""{not r4fx}
+      r8ny=cel.message(A){concat("",[input.parameters.rule_name,": ",rxna[0],r6i,r8d6],A)}else=rfcy
+      r6i=rfq2(rlir(rvld,rxna[0])){r4fx}else=""{not r4fx}
       rvld=rvcw("seccomp",rpfe){r4fx}else=[]{not r4fx}
-      rfcy=concat("",[input.parameters.rule_name,": ","a seccomp profile is missing or not allowed",r8ee])
+      rfcy=concat("",[input.parameters.rule_name,": ","a seccomp profile is missing or not allowed",r8d6])
       ryi5{ry6i}else{cel.items(list_at(rvj4,"sysctls"),A);B:=[C|C:=A[_];cel.member(C.name,rw21)];count(B)==count(A)}else{reo1("sysctls")}else{rhzd;cel.member("asIs:sysctls",excused);r6t3}
       rw21=A{array.concat(["kernel.shm_rmid_forced","net.ipv4.ip_local_port_range","net.ipv4.tcp_syncookies","net.ipv4.ping_group_range","net.ipv4.ip_unprivileged_port_start"],rjve,B);array.concat(array.concat(array.concat(B,rxjg),rb1r),ryrd,A)}
       rjve=["net.ipv4.ip_local_reserved_ports"]{since("v1.27")}else=[]
@@ -652,14 +641,14 @@ spec:
       rwgu=A{cel.items(list_at(rvj4,"sysctls"),B);C:=[D|D:=B[_];cel.member(D.name,rw21)];A:=[E|count(C)<count(B);F:=B[_];G:=F.name;cel.member(G,rw21)==false;E:=concat("",["the Pod sets the sysctl \"",G,"\"; set only ",rxuy])];(count(A)+count(C))==count(B)}
       rxuy=concat(", ",rw21)
       rwjz{not rhzd}else{cel.member("asIs:sysctls",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
-      rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],rap0,r8ee],A)}else=rju5
+      rvap=cel.message(A){concat("",[input.parameters.rule_name,": ",rwgu[0],rap0,r8d6],A)}else=rju5
       rap0=rfq2(rlq1){r4fx}else=""{not r4fx}
       rlq1=rvcw("sysctls",rhn4){r4fx}else=[]{not r4fx}
       rhn4{rhzd;r443}else=false{rbd2}
       r443{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdn5[0];B:=rdn5[1];not A!=B}
       rbd2{not rhzd}else{rlv1_2}
       rlv1_2{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdn5[0]!=rdn5[1]}
-      rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8ee])
+      rju5=concat("",[input.parameters.rule_name,": ","a sysctl is not allowed",r8d6])
       r6b8{ry6i}else{A:=[B|B:=rns7[_];B.hostPath!=null];count(A)==count(rns7)}else{reo1("volume-types")}else{rhzd;cel.member("asIs:volume-types",excused);r9qq}
       rns7=volumes{rgcn}else=[]{not rgcn}
       r9qq{not input.review.operation=="UPDATE"}else{rt69;r1gq("new")==r1gq("old")}
@@ -674,14 +663,14 @@ spec:
       rvuy=concat(", ",rgis)
       rje3{not rhzd}else{cel.member("asIs:volume-types",excused)==false}else{input.review.operation=="UPDATE";rc59}
       rc59{r9c1("new")!=r9c1("old");rbn;rx8l[0]!=rx8l[1]}else{r1gq("new")!=r1gq("old")}
-      rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r16k,r8ee],A)}else=rk8t
+      rlwh=cel.message(A){concat("",[input.parameters.rule_name,": ",rx3d[0],r16k,r8d6],A)}else=rk8t
       r16k=rfq2(rkph){r4fx}else=""{not r4fx}
       rkph=rvcw("volume-types",rtkk){r4fx}else=[]{not r4fx}
       rtkk{rhzd;rr56}else=false{rjqa}
       rr56{not input.review.operation=="UPDATE"}else{rt69;r1gq("new")==r1gq("old")}
       rjqa{not rhzd}else{rbgp}
       rbgp{input.review.operation=="UPDATE";rc59}
-      rk8t=concat("",[input.parameters.rule_name,": ","a volume's type is not allowed",r8ee])
+      rk8t=concat("",[input.parameters.rule_name,": ","a volume's type is not allowed",r8d6])
       rvbg{ry6i}else{is_array(rmys);A:=[B|B:=rmys[_];rw9e(B)];count(A)==count(rmys)}else{reo1("privilege-escalation")}else{rhzd;cel.member("asIs:privilege-escalation",excused);rkmp}
       rmys=joined(rq5n,rqp7("allowPrivilegeEscalation")){rgcn}else=[]{not rgcn}
       rw9e(A){A.securityContext.allowPrivilegeEscalation==false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation==false}else{r5sj}else{count(rivw)>0;cel.member(name_of(A),rivw)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -689,7 +678,7 @@ spec:
       r6l2{rhzd;rdj3}else=false{rda8}
       rdj3{not input.review.operation=="UPDATE"}else{rlb5;r1gq("new")==r1gq("old")}
       rlb5{r9c1("new")==r9c1("old")}else{roe1}else{A:=r4x2[0];B:=r4x2[1];not A!=B}
-      r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","allowPrivilegeEscalation",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      r4x2=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","allowPrivilegeEscalation",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rda8{not rhzd}else{rf4f}
       rf4f{input.review.operation=="UPDATE";r4na}
       r4na{r9c1("new")!=r9c1("old");rbn;r4x2[0]!=r4x2[1]}else{r1gq("new")!=r1gq("old")}
@@ -700,10 +689,10 @@ spec:
       r20(A){A.securityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");rcvj.containerSecurityContext.allowPrivilegeEscalation!=false}else{cel.lacks(cel.field(A,"securityContext"),"allowPrivilegeEscalation");cel.lacks(object.get(rcvj,"containerSecurityContext",null),"allowPrivilegeEscalation")}
       rqvy(A){count(rivw)<=0}else{cel.member(name_of(A),rivw)==false}
       rbz7{not rhzd}else{cel.member("asIs:privilege-escalation",excused)==false}else{input.review.operation=="UPDATE";r4na}
-      r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],rfxn,r8ee],A)}else=rmu6
+      r56q=cel.message(A){concat("",[input.parameters.rule_name,": ",rig7[0],rfxn,r8d6],A)}else=rmu6
       rfxn=rfq2(A){r4fx;rlir(rkx4,rig7[0],A)}else=""{not r4fx}
       rkx4=rvcw("privilege-escalation",r6l2){r4fx}else=[]{not r4fx}
-      rmu6=concat("",[input.parameters.rule_name,": ","allowPrivilegeEscalation must be false",r8ee])
+      rmu6=concat("",[input.parameters.rule_name,": ","allowPrivilegeEscalation must be false",r8d6])
       rid0{ry6i}else{A:=[B|B:=rs8m[_];rbib(r95s(B),B)];count(A)==count(rs8m)}else{reo1("run-as-non-root")}else{rhzd;cel.member("asIs:run-as-non-root",excused);rj85}
       rs8m=joined(rfvs,rqp7("runAsNonRoot")){rgcn}else=[]{not rgcn}
       r95s(A)=B{B:=A.securityContext.runAsNonRoot}else=B{cel.lacks(cel.field(A,"securityContext"),"runAsNonRoot");cel.field(object.get(rcvj,"containerSecurityContext",null),"runAsNonRoot",B)}
@@ -712,22 +701,22 @@ spec:
       rd99{rhzd;r6yu}else=false{rcaz}
       r6yu{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
       rh9i{r9c1("new")==r9c1("old")}else{roe1}else{A:=rpmq[0];B:=rpmq[1];not A!=B}
-      rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|E:=[B,C][_];D:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"))];count(A)==count([B,C])}
+      rpmq=A{r9c1("new",B);r9c1("old",C);A:=[[cel.plus_any(D,list_at(E,"ephemeralContainers")),E]|E:=[B,C][_];D:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"))];count(A)==count([B,C])}
       rcaz{not rhzd}else{rbnl}
       rbnl{input.review.operation=="UPDATE";ro62}
       ro62{r9c1("new")!=r9c1("old");rbn;rpmq[0]!=rpmq[1]}else{r1gq("new")!=r1gq("old")}
       rj85{not input.review.operation=="UPDATE"}else{rh9i;r1gq("new")==r1gq("old")}
       ryd5={"details":{"validation":"run-as-non-root"},"msg":rfw0}{rlrn}else={"details":{"error":true,"validation":"run-as-non-root"},"msg":concat(" ",[r2ng,"(could not be evaluated)"])}
       rlrn{rtcg;count(rxst)!=0;ryzf("run-as-non-root");r2h6}
-      rxst=A{B:=[C|D:=rs8m[_];E:=r95s(D);F:=[G|G:=[E][_];rbib(G,D)];C:=[concat("",[who(D)," may run as root; set runAsNonRoot to true"])|count(F)<count([E]);H:=[E][_];rglp;rzvq(H,D);rb5x(D);rwy0(D)];(count(C)+count(F))==count([E])];count(B)==count(rs8m);A:=[I|I:=B[_];count(I)>0]}
+      rxst=A{B:=[C|D:=rs8m[_];E:=r95s(D);F:=[G|G:=[E][_];rbib(G,D)];C:=[concat("",[who(D)," may run as root; set runAsNonRoot to true"])|count(F)<count([E]);H:=[E][_];rglp;rzvq(H,D);rb5x(D);rwy0(D)];(count(C)+count(F))==count([E])];count(B)==count(rs8m);I:=[J|J:=B[_];count(J)<=0];A:=[K[0]|count(I)<count(B);K:=B[_];count(K)>0];(count(A)+count(I))==count(B)}
       rzvq(A,B){A!=null;A!=true}else{A==null;r1io;B!=r9c1("new")}
       r1io{rvj4.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");rcvj.securityContext.runAsNonRoot==null}else{cel.lacks(rvj4,"runAsNonRoot");cel.lacks(object.get(rcvj,"securityContext",null),"runAsNonRoot")}
       rb5x(A){count(rzqz)<=0}else{cel.member(cel.field_or(A,"name",""),rzqz)==false}
       r2h6{not rhzd}else{cel.member("asIs:run-as-non-root",excused)==false}else{input.review.operation=="UPDATE";ro62}
-      rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0][0],roth,r8ee],A)}else=r2ng
-      roth=A{r4fx;rfq2(rlir(r3nf,rxst[0][0]),A)}else=""{not r4fx}
+      rfw0=cel.message(A){concat("",[input.parameters.rule_name,": ",rxst[0],roth,r8d6],A)}else=r2ng
+      roth=A{r4fx;rfq2(rlir(r3nf,rxst[0]),A)}else=""{not r4fx}
       r3nf=rvcw("run-as-non-root",rd99){r4fx}else=[]{not r4fx}
-      r2ng=concat("",[input.parameters.rule_name,": ","runAsNonRoot must be true",r8ee])
+      r2ng=concat("",[input.parameters.rule_name,": ","runAsNonRoot must be true",r8d6])
       ribx{ry6i}else{A:=[B|B:=r7m4[_];rlwa(B)];count(A)==count(r7m4)}else{reo1("run-as-user")}else{rhzd;cel.member("asIs:run-as-user",excused);rid5}
       r7m4=joined(rfvs,rqp7("runAsUser")){rgcn}else=[]{not rgcn}
       rlwa(A){cel.field2(A,"securityContext","runAsUser",1)!=0}else{rjjn}else{count(rjsi)>0;cel.member(cel.field_or(A,"name",""),rjsi)}else{input.parameters.rule_onlyContainers[0];cel.member(cel.field_or(A,"name",""),object.get(input.parameters,"rule_onlyContainers",[]))==false}
@@ -735,7 +724,7 @@ spec:
       rlwe{rhzd;r8tl}else=false{rzgo}
       r8tl{not input.review.operation=="UPDATE"}else{rrzt;r1gq("new")==r1gq("old")}
       rrzt{r9c1("new")==r9c1("old")}else{roe1}else{A:=rfdr[0];B:=rfdr[1];not A!=B}
-      rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field2(G,"securityContext","runAsUser",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rfdr=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"securityContext","runAsUser",null),cel.field(E,"hostUsers")]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field2(H,"securityContext","runAsUser",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       rzgo{not rhzd}else{rse6}
       rse6{input.review.operation=="UPDATE";r366}
       r366{r9c1("new")!=r9c1("old");rbn;rfdr[0]!=rfdr[1]}else{r1gq("new")!=r1gq("old")}
@@ -745,17 +734,17 @@ spec:
       r2n6=A{B:=[C|C:=r7m4[_];rlwa(C)];A:=[concat("",[who(D)," sets runAsUser to 0; use any other user"])|count(B)<count(r7m4);D:=r7m4[_];D.securityContext.runAsUser==0;rglp;rj7b(D);rwy0(D)];(count(A)+count(B))==count(r7m4)}
       rj7b(A){count(rjsi)<=0}else{cel.member(cel.field_or(A,"name",""),rjsi)==false}
       roe3{not rhzd}else{cel.member("asIs:run-as-user",excused)==false}else{input.review.operation=="UPDATE";r366}
-      rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],rww8,r8ee],A)}else=rbo6
+      rtqi=cel.message(A){concat("",[input.parameters.rule_name,": ",r2n6[0],rww8,r8d6],A)}else=rbo6
       rww8=rfq2(rlir(r4pt,r2n6[0])){r4fx}else=""{not r4fx}
       r4pt=rvcw("run-as-user",rlwe){r4fx}else=[]{not r4fx}
-      rbo6=concat("",[input.parameters.rule_name,": ","runAsUser must not be 0",r8ee])
+      rbo6=concat("",[input.parameters.rule_name,": ","runAsUser must not be 0",r8d6])
       rqi4{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r8n3(B)];count(A)==count(r1ex)}else{reo1("drop-capabilities")}else{rhzd;cel.member("asIs:drop-capabilities",excused);rwyk}
       r1ex=rq5n{rgcn}else=[]{not rgcn}
       r8n3(A){cel.member("ALL",r3jy(A,"drop"))}else{r5sj}else{count(rdar)>0;cel.member(name_of(A),rdar)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rdar=rr7i("drop-capabilities",ryhk){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       ryhk{rhzd;rzzy}else=false{rqmm}
       rzzy{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rkpx[0];B:=rkpx[1];not A!=B}
-      rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[[rjal(G),H,rpyz(G)]|G:=F[_];H:=count(or_none(cel.field3(G,"securityContext","capabilities","drop",null)))];count(D)==count(F)];count(A)==count([B,C])}
+      rkpx=A{r9c1("new",B);r9c1("old",C);A:=[[D,cel.field2(E,"os","name",null)]|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[[rjal(H),I,rpyz(H)]|H:=G[_];I:=count(or_none(cel.field3(H,"securityContext","capabilities","drop",null)))];count(D)==count(G)];count(A)==count([B,C])}
       rjal(A){cel.field3(A,"securityContext","capabilities","drop",null)==null}else=false{A.securityContext.capabilities.drop!=null}
       rpyz(A){cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))}else=false{cel.member("ALL",or_none(cel.field3(A,"securityContext","capabilities","drop",null)))==false}
       rqmm{not rhzd}else{rn0i}
@@ -766,16 +755,16 @@ spec:
       rnu0=A{is_array(r1ex);B:=[C|C:=r1ex[_];r8n3(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member("ALL",r3jy(E,"drop"))==false;rfbd;rv11(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," keeps the default capabilities; set capabilities.drop to [ALL]"])];(count(A)+count(B))==count(r1ex)}
       rv11(A){count(rdar)<=0}else{cel.member(name_of(A),rdar)==false}
       rdhu{not rhzd}else{cel.member("asIs:drop-capabilities",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rkpx[0]!=rkpx[1]}
-      rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],rbsp,r8ee],A)}else=rxv7
+      rq27=cel.message(A){concat("",[input.parameters.rule_name,": ",rnu0[0],rbsp,r8d6],A)}else=rxv7
       rbsp=A{r4fx;rfq2(rlir(riqv,rnu0[0]),A)}else=""{not r4fx}
       riqv=rvcw("drop-capabilities",ryhk){r4fx}else=[]{not r4fx}
-      rxv7=concat("",[input.parameters.rule_name,": ","capabilities.drop must have ALL",r8ee])
+      rxv7=concat("",[input.parameters.rule_name,": ","capabilities.drop must have ALL",r8d6])
       rb75{ry6i}else{is_array(r1ex);A:=[B|B:=r1ex[_];r929(B)];count(A)==count(r1ex)}else{reo1("cgroup-options")}else{rhzd;cel.member("asIs:cgroup-options",excused);rsqf}
       r929(A){cel.member(cel.field3(A,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])}else{count(rz5u)>0;cel.member(name_of(A),rz5u)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(A),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rz5u=rr7i("cgroup-options",rhwh){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rhwh{rhzd;rhv9}else=false{r587}
       rhv9{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
-      rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(cel.plus_any(rm55(E),list_at(E,"initContainers")),list_at(E,"ephemeralContainers"));is_array(F);D:=[cel.field3(G,"securityContext","cgroupOptions","mountMode",null)|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rdzy=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=cel.plus_any(F,list_at(E,"ephemeralContainers"));is_array(G);D:=[cel.field3(H,"securityContext","cgroupOptions","mountMode",null)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
       r587{not rhzd}else{r567}
       r567{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
       rsqf{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rdzy[0];B:=rdzy[1];not A!=B}
@@ -784,10 +773,10 @@ spec:
       rl18=A{is_array(r1ex);B:=[C|C:=r1ex[_];r929(C)];A:=[D|count(B)<count(r1ex);E:=r1ex[_];cel.member(cel.field3(E,"securityContext","cgroupOptions","mountMode",null),[null,"ReadOnly"])==false;rp0i(E);rf1m(E);D:=concat("",["container \"",name_of(E),"\""," asks for writable cgroups; remove cgroupOptions.mountMode"])];(count(A)+count(B))==count(r1ex)}
       rp0i(A){count(rz5u)<=0}else{cel.member(name_of(A),rz5u)==false}
       r7j_2{not rhzd}else{cel.member("asIs:cgroup-options",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rdzy[0]!=rdzy[1]}
-      rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],rzda,r8ee],A)}else=r2yj
+      rjs7=cel.message(A){concat("",[input.parameters.rule_name,": ",rl18[0],rzda,r8d6],A)}else=r2yj
       rzda=A{r4fx;rfq2(rlir(r1et,rl18[0]),A)}else=""{not r4fx}
       r1et=rvcw("cgroup-options",rhwh){r4fx}else=[]{not r4fx}
-      r2yj=concat("",[input.parameters.rule_name,": ","cgroupOptions.mountMode must be ReadOnly",r8ee])
+      r2yj=concat("",[input.parameters.rule_name,": ","cgroupOptions.mountMode must be ReadOnly",r8d6])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
@@ -795,14 +784,14 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8d6],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8d6])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed Service types and external addresses.
-    lockstep/digest: 1dfadd8170a4c7be
+    lockstep/digest: fcd301eb7b4a3397
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -32,7 +32,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -62,7 +61,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -72,27 +71,11 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_service_exposure
       import data.lib.cel
-      findings[A]{rtsw;not rniq;applies;A:=ra6b}
-      findings[A]{rtsw;not raex;applies;A:=rlqk}
-      findings[A]{rtsw;not rv26;applies;A:=rxgy}
+      findings[A]{not rniq;not rrra;A:=ra6b}
+      findings[A]{not raex;not rrra;A:=rlqk}
+      findings[A]{not rv26;not rrra;A:=rxgy}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"externalIPs","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","types"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("service-exposure: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"externalIPs","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","types"}))==8}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rniq{rhqw}else{input.parameters.types[_]==type("new")}else{r9n8;rlcg("new")==rlcg("old")}else{reo1("type")}else{rhzd;cel.member("asIs:type",excused);r9l8}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
@@ -103,12 +86,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"name",""){input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -152,7 +138,11 @@ spec:
       rm1i(A)=B{concat(" ",A.excuses,B)}else="type external-ips load-balancer-ip"{not A.excuses}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       r9l8{not input.review.operation=="UPDATE"}else{rlcg("new")==rlcg("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       ra6b={"details":{"validation":"type"},"msg":rhxm}{rp4}else={"details":{"error":true,"validation":"type"},"msg":concat(" ",[rb12,"(could not be evaluated)"])}
       rp4{rlr4;cel.member(type("new"),input.parameters.types)==false;r4vy;ryzf("type");ri20}
       rlr4{rltj;rnkx}
@@ -162,7 +152,7 @@ spec:
       rp9i{not input.review.operation=="UPDATE"}else{ryz4("old")}
       ryzf(A){not input.parameters.rule_exceptions[0]}else{cel.member(A,excused)==false}
       ri20{not rhzd}else{cel.member("asIs:type",excused)==false}else{input.review.operation=="UPDATE";rlcg("new")!=rlcg("old")}
-      rhxm=cel.message(A){concat("",[input.parameters.rule_name,": ","type ",type("new")," is not allowed; ",riqk,rrpm,r8ee],A)}else=rb12
+      rhxm=cel.message(A){concat("",[input.parameters.rule_name,": ","type ",type("new")," is not allowed; ",riqk,rrpm,rrah],A)}else=rb12
       riqk="this namespace allows no Service"{not input.parameters.types[0]}else=concat("",["use ",concat(" or ",input.parameters.types)])
       rrpm=rfq2(r250){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
@@ -178,7 +168,9 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rb12=concat("",[input.parameters.rule_name,": ","the Service's type is not allowed",r8ee])
+      rrah=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rb12=concat("",[input.parameters.rule_name,": ","the Service's type is not allowed",rrah])
       raex{rhqw}else{cel.items(r4g5("new"),A);B:=[C|C:=A[_];rrr7(C)];count(B)==count(A)}else{reo1("external-ips")}else{rhzd;cel.member("asIs:external-ips",excused);rhud}
       r4g5(A)=list_at(cel.field_or(cel.objects[A],"spec",{}),"externalIPs")
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
@@ -192,14 +184,14 @@ spec:
       rc3e="remove it"{not input.parameters.externalIPs[0]}else=concat("",["use only ",r10b])
       r10b=concat(", ",input.parameters.externalIPs)
       r7fd{not rhzd}else{cel.member("asIs:external-ips",excused)==false}else{input.review.operation=="UPDATE";r5qi("new")!=r5qi("old")}
-      r7gl=cel.message(A){concat("",[input.parameters.rule_name,": ",r51m[0],r6tq,r8ee],A)}else=rf4p
+      r7gl=cel.message(A){concat("",[input.parameters.rule_name,": ",r51m[0],r6tq,rrah],A)}else=rf4p
       r6tq=rfq2(rqhi){r4fx}else=""{not r4fx}
       rqhi=rvcw("external-ips",r84j){r4fx}else=[]{not r4fx}
       r84j{rhzd;rgmh}else=false{rc5}
       rgmh{not input.review.operation=="UPDATE"}else{r5qi("new")==r5qi("old")}
       rc5{not rhzd}else{ra}
       ra{input.review.operation=="UPDATE";r5qi("new")!=r5qi("old")}
-      rf4p=concat("",[input.parameters.rule_name,": ","an external IP is not allowed",r8ee])
+      rf4p=concat("",[input.parameters.rule_name,": ","an external IP is not allowed",rrah])
       rv26{rhqw}else{cel.member("*",ri6g)}else{rr9x("new")==""}else{cel.member(rr9x("new"),ri6g)}else{r9n8;rr9x("new")==rr9x("old");rc1p}else{reo1("load-balancer-ip")}else{rhzd;cel.member("asIs:load-balancer-ip",excused);r4q3}
       ri6g=A{A:=input.parameters.loadBalancerIPs}else=["*"]
       rr9x(A)=text(cel.field2(cel.objects[A],"spec","loadBalancerIP",""))
@@ -211,7 +203,7 @@ spec:
       rr68{rlr4;cel.member("*",ri6g)==false;rr9x("new",A);A!="";cel.member(A,ri6g)==false;rzp9;ryzf("load-balancer-ip");rbvv}
       rzp9{rp9i}else{rr9x("new")!=rr9x("old")}else{type("old")!="LoadBalancer";type("new")=="LoadBalancer"}
       rbvv{not rhzd}else{cel.member("asIs:load-balancer-ip",excused)==false}else{input.review.operation=="UPDATE";r34y("new")!=r34y("old")}
-      rohn=cel.message(A){concat("",[input.parameters.rule_name,": ","loadBalancerIP ",rr9x("new")," is not allowed; ",rtbg,rqre,r8ee],A)}else=rmw7
+      rohn=cel.message(A){concat("",[input.parameters.rule_name,": ","loadBalancerIP ",rr9x("new")," is not allowed; ",rtbg,rqre,rrah],A)}else=rmw7
       rtbg="remove it"{count(ri6g)==0}else=concat("",["use one of ",concat(", ",ri6g)])
       rqre=rfq2(rcxh){r4fx}else=""{not r4fx}
       rcxh=rvcw("load-balancer-ip",rvf8){r4fx}else=[]{not r4fx}
@@ -219,7 +211,7 @@ spec:
       rthj{not input.review.operation=="UPDATE"}else{r34y("new")==r34y("old")}
       rubm{not rhzd}else{rxm1}
       rxm1{input.review.operation=="UPDATE";r34y("new")!=r34y("old")}
-      rmw7=concat("",[input.parameters.rule_name,": ","the loadBalancerIP is not allowed",r8ee])
+      rmw7=concat("",[input.parameters.rule_name,": ","the loadBalancerIP is not allowed",rrah])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

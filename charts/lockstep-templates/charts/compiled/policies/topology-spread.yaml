@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that a workload with enough replicas spreads them over zones, nodes or any other topology.
-    lockstep/digest: 4aaba478deb74325
+    lockstep/digest: 2fa5ffed7daca9ab
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -33,7 +33,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -86,7 +85,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -96,27 +95,10 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_topology_spread
       import data.lib.cel
-      findings[A]{rtsw;not rk2n;applies;A:=rceg}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not rk2n;not rrra;A:=rceg}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"maxSkew","minReplicas","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","topologyKey"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("topology-spread: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"maxSkew","minReplicas","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","topologyKey"}))==9}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rk2n{rhqw}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rp53}else{rvml("new")}else{r9n8;rxc("old");r2qq("new")==r2qq("old")}else{A:=skews("new")[_];is_number(A);A>=1;A<=input.parameters.maxSkew}else{rha7;skews("new")==skews("old")}else{reo1("spread")}else{rhzd;cel.member("asIs:spread",excused);rd5d}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
       r1gg=refk{cel.member("ends",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else=A{input.parameters.rule_exceptionKeys[_]=="ends";B:=[C|C:=refk[_];_=C.ends;r1nh(C)];A:=[D|count(B)<count(refk);D:=refk[_];r6bv(D)];(count(A)+count(B))==count(refk)}
@@ -127,12 +109,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;rflj("new",C);A:=[cel.to_string(D.name)|D:=C[_]];count(A)==count(C);B:=[stem_of(E.name,ro9h(E))|E:=C[_]];count(B)==count(C)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];cel.field_or(E,"controller",false)!=true];B:=[F|count(D)<count(C);F:=C[_];F.controller==true];(count(B)+count(D))==count(C)}
+      rflj(A)=B{cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),C);D:=[E|E:=C[_];rpj4(E)];B:=[F|count(D)<count(C);F:=C[_];rq0u(F)];(count(B)+count(D))==count(C)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -143,13 +128,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -169,10 +152,9 @@ spec:
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(rjmw,rrql)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -190,7 +172,8 @@ spec:
       rp53{not rhzd}else{cel.member("asIs:readable",excused)==false}
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rvml(A){cel.member(kind,r2rb)==false}else{r9c1(A)==null}else{r4we(A)}else{rfff(A)<input.parameters.minReplicas}
-      r4we(A){rt8k;B:=rflj(A)[_];input.parameters.rule_podTemplates[concat("",[split(B.apiVersion,"/")[0],"/",B.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj(A))>0}
+      r4we(A){rt8k;B:=rflj(A)[_];input.parameters.rule_podTemplates[concat("",[split(B.apiVersion,"/")[0],"/",B.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv(A)}
+      r9wv(A){B:=cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]))[_];rq0u(B)}
       rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
       rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
@@ -199,7 +182,8 @@ spec:
       rq9n(A){rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_copiedLabels",{}),kind,[]),B);C:=[B,rzfn(A)][_];rksi(C);D:=[E|E:=input.parameters.rule_labels[_];r3m1(C,E)];count(D)==count(input.parameters.rule_labels)}
       r3m1(A,B){cel.field(A,B.key)==B.value}else{rtr1(B,C);D:=B.value;not C!=[D]}
       rxc(A){cel.member(kind,r2rb);r9c1(A)!=null;r2qc(A);rfff(A)>=input.parameters.minReplicas}
-      r2qc(A){rt8k;rflj(A,B);C:=[D|D:=B[_];E:=concat("",[split(D.apiVersion,"/")[0],"/",D.kind]);not input.parameters.rule_podTemplates[E]];count(C)==count(B)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj(A))<=0}
+      r2qc(A){rt8k;rflj(A,B);C:=[D|D:=B[_];E:=concat("",[split(D.apiVersion,"/")[0],"/",D.kind]);not input.parameters.rule_podTemplates[E]];count(C)==count(B)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx(A)}
+      rakx(A){cel.items(cel.field2(cel.objects[A],"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];count(C)==count(B)}
       skews(A)=B{rb05(A,C);D:=[E|E:=C[_];rr8w(A,E)];F:=[G|count(D)<count(C);G:=C[_];ry0(A,G)];(count(F)+count(D))==count(C);B:=[cel.field_or(H,"maxSkew",0)|H:=F[_]];count(B)==count(F)}
       rb05(A)=B{cel.items(list_at(r9c1(A),"topologySpreadConstraints"),C);D:=[E|E:=C[_];cel.field_or(E,"topologyKey","")!=input.parameters.topologyKey];B:=[F|count(D)<count(C);F:=C[_];cel.field_or(F,"topologyKey","")==input.parameters.topologyKey];(count(B)+count(D))==count(C)}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
@@ -235,8 +219,7 @@ spec:
       rcjm(A,B,C){A[B]==C[B]}else{r3zq(text(A[B]),text(C[B]))}
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -247,11 +230,15 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      rcsk{r1fy}else{count(rflj("new"))!=0}
+      rcsk{r1fy}else{r9wv("new")}
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rd5d{not input.review.operation=="UPDATE"}else{skews("new")==skews("old")}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rceg={"details":{"validation":"spread"},"msg":rk01}{r9m5}else={"details":{"error":true,"validation":"spread"},"msg":concat(" ",[r74t,"(could not be evaluated)"])}
       r9m5{rlr4;rz9a;rxc("new");r6lk;skews("new",A);B:=[C|C:=A[_];rwwb(C)];count(B)==count(A);rfbx;ryzf("spread");royv}
       rlr4{rltj;rnkx}
@@ -263,7 +250,7 @@ spec:
       rwwb(A){is_number(A);A<1}else{is_number(A);A>input.parameters.maxSkew}
       rfbx{ro5}else{skews("new")!=skews("old")}
       ro5{rp9i}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj("new"))==0}
+      rat2{rya2}else{rhw4;rakx("new")}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -284,7 +271,7 @@ spec:
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc("new")}
       rhw4{r9ry[0]>r9ry[1]}
       royv{not rhzd}else{cel.member("asIs:spread",excused)==false}else{input.review.operation=="UPDATE";skews("new")!=skews("old")}
-      rk01=cel.message(A){concat("",[input.parameters.rule_name,": ",r52w,riy6,r8ee],A)}else=r74t
+      rk01=cel.message(A){concat("",[input.parameters.rule_name,": ",r52w,riy6,rmqc],A)}else=r74t
       r52w=A{count(rb05("new"))==0;concat("",["topologySpreadConstraints has none on \"",input.parameters.topologyKey,"\"; ",rs5p,"add one with a maxSkew of at most ",format_int(input.parameters.maxSkew,10)],A)}else=A{count(rb05("new"))!=0;concat("",["topologySpreadConstraint on \"",input.parameters.topologyKey,"\" ",r6qj],A)}
       rs5p=""{input.parameters.minReplicas==1}else=concat("",["from ",format_int(input.parameters.minReplicas,10)," replicas, "])
       r6qj="selects none of these Pods, so it spreads nothing; give it a labelSelector with their labels"{count(skews("new"))==0}else=A{skews("new",B);count(B)!=0;C:=B[0];is_number(C);C<1;concat("",["has no maxSkew; set one from 1 to ",format_int(input.parameters.maxSkew,10)],A)}else=A{skews("new",B);count(B)!=0;C:=B[0];is_number(C);C>=1;concat("",["maxSkew ",cel.to_string(C)," exceeds ",format_int(input.parameters.maxSkew,10)],A)}
@@ -302,7 +289,9 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      r74t=concat("",[input.parameters.rule_name,": ","the replicas must be spread",r8ee])
+      rmqc=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      r74t=concat("",[input.parameters.rule_name,": ","the replicas must be spread",rmqc])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;rig0("new")==rig0("old")}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);r3qu}
       rig0(A)=[r9c1(A),r92j(A)]
       r92j(A){rkfn(A);rkfn("old")}else=false{reyl(A)}
@@ -312,14 +301,14 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{rig0("new")!=rig0("old")}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,rmqc],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{rig0("new")==rig0("old")}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";rig0("new")!=rig0("old")}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",rmqc])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -4,8 +4,8 @@ kind: ConstraintTemplate
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
-    description: Keeps each container's requests and limits, and the whole Pod's request, within inclusive bounds.
-    lockstep/digest: 98b653aa24f477d4
+    description: Bounds each container's requests and limits, and the whole Pod's request.
+    lockstep/digest: d7bef82e86139a24
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -40,7 +40,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -108,7 +107,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -120,32 +119,15 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_worker_bounds
       import data.lib.cel
-      findings[A]{input.parameters.containers[0];rtsw;not rwoc;applies;A:=rp6t}
-      findings[A]{input.parameters.limits_max[0];rtsw;not r7es;applies;A:=rgi4}
-      findings[A]{input.parameters.requests_max[0];rtsw;not rayx;applies;A:=rfxj}
-      findings[A]{input.parameters.requests_min[0];rtsw;not rvm0;applies;A:=rn54}
-      findings[A]{input.parameters.limits_maxRatio[0];rtsw;not rz3l;applies;A:=rl98}
-      findings[A]{input.parameters.podRequests_max[0];rtsw;not rloo;applies;A:=rlf0}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{input.parameters.containers[0];not rwoc;not rrra;A:=rp6t}
+      findings[A]{input.parameters.limits_max[0];not r7es;not rrra;A:=rgi4}
+      findings[A]{input.parameters.requests_max[0];not rayx;not rrra;A:=rfxj}
+      findings[A]{input.parameters.requests_min[0];not rvm0;not rrra;A:=rn54}
+      findings[A]{input.parameters.limits_maxRatio[0];not rz3l;not rrra;A:=rl98}
+      findings[A]{input.parameters.podRequests_max[0];not rloo;not rrra;A:=rlf0}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("worker-bounds: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"containers","limits_max","podRequests_max","requests_max","requests_min","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests"}))==11}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rwoc{ry6i}else{A:=[B|B:=input.parameters.containers[_];rix6(B)];count(A)==count(input.parameters.containers)}else{reo1("named-containers")}else{rhzd;cel.member("asIs:named-containers",excused);rx0c}
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rur9)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -157,12 +139,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -173,13 +158,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -217,10 +200,9 @@ spec:
       ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
       roe1{rt8k;rxnw}
       rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
@@ -232,8 +214,7 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -251,12 +232,13 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
-      rcsk{r1fy}else{count(rflj)!=0}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=array.concat(cel.plus_any(rm55(E),list_at(E,"initContainers")),[E]);D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
-      rm55(A)=cel.field_or(A,"containers",[]){ri69}else=list_at(A,"containers"){not ri69}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rask[0];B:=rask[1];not A!=B}
+      rask=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));G:=array.concat(F,[E]);D:=[reid(H)|H:=G[_]];count(D)==count(G)];count(A)==count([B,C])}
+      reid(A)=[A.resources]{true}else=[]{cel.lacks(A,"resources")}
       rur9=array.concat(rjmw,rahh)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9nn(A){A!=null;rh8e(A)}
@@ -286,21 +268,25 @@ spec:
       rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
-      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       rx0c{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=r1sr[0];B:=r1sr[1];not A!=B}
-      r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(rm55(E),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      r1sr=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];F:=cel.plus_any(list_at(E,"containers"),list_at(E,"initContainers"));is_array(F);D:=[cel.field(G,"name")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rp6t={"details":{"validation":"named-containers"},"msg":rebw}{rx6q}else={"details":{"error":true,"validation":"named-containers"},"msg":concat(" ",[ry34,"(could not be evaluated)"])}
       rx6q{rtcg;count(r8ji)!=0;ryzf("named-containers");r5vu}
       rtcg{rlr4;rtpc;r7cm}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rask[0]!=rask[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj)==0}
+      rat2{rya2}else{rhw4;rakx}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -319,17 +305,18 @@ spec:
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
-      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;F:=rmkr("new");is_array(F);G:=[H|H:=F[_];name_of(H)!=E];count(G)==count(F);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
       rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
       rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
       rz3i{rzj8("old")}else{rbn}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
-      rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r7x3,r8ee],A)}else=ry34
+      rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r7x3,r6pt],A)}else=ry34
       r7x3=rfq2(rqth){r4fx}else=""{not r4fx}
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rqth=rvcw("named-containers",rwbg){r4fx}else=[]{not r4fx}
@@ -344,9 +331,12 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r8ee])
+      r6pt=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r6pt])
       r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
-      bounded=joined(rmkr("new"),r41d){not input.parameters.containers[0]}else=A{input.parameters.containers[0];joined(rmkr("new"),r41d,B);is_array(B);C:=[D|D:=B[_];cel.member(name_of(D),input.parameters.containers)==false];A:=[E|count(C)<count(B);E:=B[_];cel.member(name_of(E),input.parameters.containers)];(count(A)+count(C))==count(B)}
+      bounded=rag2{not input.parameters.containers[0]}else=A{input.parameters.containers[0];is_array(rag2);B:=[C|C:=rag2[_];cel.member(name_of(C),input.parameters.containers)==false];A:=[D|count(B)<count(rag2);D:=rag2[_];cel.member(name_of(D),input.parameters.containers)];(count(A)+count(B))==count(rag2)}
+      rag2=array.concat(rmkr("new"),r41d){rt8k}else=rmkr("new"){not rt8k}
       r41d=A{A:=[{"base":array.concat(B,[null])[0],"name":name_of(C),"resources":cel.field(C,"resources")}|C:=rjz4[_];D:=rmkr("new");is_array(D);E:=[F|F:=D[_];rw3x(F)!=r9uj(C)];B:=[G|count(E)<count(D);G:=D[_];H:=rw3x(G);I:=r9uj(C);not H!=I];(count(B)+count(E))==count(D)];count(A)==count(rjz4)}
       rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
       rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
@@ -356,23 +346,22 @@ spec:
       rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
       rw3x(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       r9uj(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
-      joined(A,B)=A{count(B)==0}else=array.concat(A,B)
-      r6ug(A,B)=C{cel.to_string(rkct(stating(A,"limits",B),B),C)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(stating(A,"limits",B),"resources"),"limits"),B);cel.lacks(object.get(rwmn,"limits",null),B)}
-      stating(A,B,C)=A{not rt8k}else=A{count(r1gq("new"))==0}else=A{cel.lacks(A,"base")}else=A{_=A.resources[B][C]}else=A{r8eo(A,C)!=null;cel.lacks(cel.field(cel.field(A.base,"resources"),B),C)}else=A.base{rt8k;count(r1gq("new"))!=0;cel.lacks(cel.field(object.get(A,"resources",null),B),C);ralc(A,C,B)}
-      r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
-      ralc(A,B,C){r8eo(A,B)==null}else{_=A.base.resources[C][B]}
+      r6ug(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(rkct(base_of(A),B)){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(cel.field(cel.field(base_of(A),"resources"),"limits"),B);cel.lacks(object.get(rwmn,"limits",null),B)}
+      base_of(A)=cel.field_or(A,"base",{}){rt8k;count(r1gq("new"))>0}else={}{not rt8k}else={}{count(r1gq("new"))<=0}
       rkct(A,B)=C{C:=A.resources.limits[B]}else=rwmn.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}
-      rwmn={}{count(rlwf)==0}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}{count(rlwf)!=0;not is_pod}
-      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
-      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rwmn={}{not re2}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}
+      re2{input.parameters.rule_defaultRequests!={}}else{input.parameters.rule_defaultsIn!={}}
       rhwo=object.get(input.parameters,"rule_defaultLimits",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherLimits",{}),rwpq,object.get(input.parameters,"rule_defaultLimits",{}))
+      rwpq=object.get(object.get(input.parameters,"rule_defaultsIn",{}),rul3,"")
+      rlwf=object.get(input.parameters,"rule_defaultRequests",{}){object.get(input.parameters,"rule_defaultsIn",{})=={}}else=object.get(object.get(input.parameters,"rule_otherRequests",{}),rwpq,object.get(input.parameters,"rule_defaultRequests",{}))
       rg3n(A,B,C){A=="";rwv1}else{A!="";cel.quantity(A,D);D>0;D<=cel.quantity(B.value);rmnu(C,B.key,A)}else{count(rzo1)>0;cel.member(name_of(C),rzo1)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
-      rmnu(A,B,C){count(rlwf)<=0}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
+      rmnu(A,B,C){not re2}else{r8eo(A,B)!=null}else{cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D<=cel.quantity(C)}
+      r8eo(A,B)=cel.field3(A,"resources","limits",B,null)
       rzo1=rr7i("limit-max",r4he){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       r4he{rhzd;rl9r}else=false{ryxw}
       rl9r{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       ri2n{r9c1("new")==r9c1("old")}else{roe1}else{A:=rhiu[0];B:=rhiu[1];not A!=B}
-      rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(rm55(F),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
+      rhiu=A{r9c1("new",B);r9c1("old",C);A:=[[D,E]|F:=[B,C][_];G:=cel.plus_any(list_at(F,"containers"),list_at(F,"initContainers"));is_array(G);D:=[[cel.field(H,"name"),r37g(H),rts6(H)]|H:=G[_]];count(D)==count(G);E:=[r2v5(F,I)|I:=input.parameters.limits_max[_]];count(E)==count(input.parameters.limits_max)];count(A)==count([B,C])}
       r37g(A)=B{B:=[rhr3(A,C)|C:=input.parameters.limits_max[_]];count(B)==count(input.parameters.limits_max)}
       rhr3(A,B)=C{C:=A.resources.limits[B.key]}else=null{r2q1(A,B)}
       r2q1(A,B){cel.lacks(A.resources.limits,B.key)}else{cel.lacks(cel.field(A,"resources"),"limits")}
@@ -390,31 +379,33 @@ spec:
       rn4l{not input.review.operation=="UPDATE"}else{ri2n;r1gq("new")==r1gq("old")}
       rgi4={"details":{"validation":"limit-max"},"msg":rbet}{r3ng}else={"details":{"error":true,"validation":"limit-max"},"msg":concat(" ",[r9zt,"(could not be evaluated)"])}
       r3ng{rtcg;count(rqoh)!=0;ryzf("limit-max");rwus}
-      rqoh=A{B:=[C|D:=input.parameters.limits_max[_];is_array(bounded);E:=[r4zf(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.limits_max);A:=[H|H:=B[_];count(H)>0]}
-      r4zf(A,B)=C{D:=B.key;r6ug(A,D,E);F:=[G|G:=[E][_];rg3n(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];rbn8(I,B,A);rco2(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," limit ",r3n1(I,B)])];(count(C)+count(F))==count([E])}
+      rqoh=A{B:=[C|D:=input.parameters.limits_max[_];is_array(bounded);E:=[r4zf(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];G!=[]]];count(B)==count(input.parameters.limits_max);H:=[I|I:=B[_];count(I)<=0];A:=[J[0]|count(H)<count(B);J:=B[_];count(J)>0];(count(A)+count(H))==count(B)}
+      r4zf(A,B)=C{D:=B.key;r6ug(A,D,E);F:=[G|G:=[E][_];rg3n(G,B,A)];C:=[concat("",[about(A,D)," limit ",r3n1(H,B)])|count(F)<count([E]);H:=[E][_];rbn8(H,B,A);rco2(A);rs1t(A)];(count(C)+count(F))==count([E])}
       rbn8(A,B,C){A=="";rody}else{A!="";cel.quantity(A)<=0}else{A!="";cel.quantity(A)>cel.quantity(B.value)}else{A!="";rfug(C,B.key,A)}
-      rfug(A,B,C){count(rlwf)>0;r8eo(A,B)==null;cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D>cel.quantity(C)}
+      rfug(A,B,C){re2;r8eo(A,B)==null;cel.quantity(cel.to_string(cel.field3(A,"resources","requests",B,"0")),D);D>cel.quantity(C)}
       rco2(A){count(rzo1)<=0}else{cel.member(name_of(A),rzo1)==false}
       rs1t(A){not input.parameters.rule_onlyContainers[0]}else{input.parameters.rule_onlyContainers[_]==name_of(A)}
+      about(A,B)=concat("",["container \"",cel.field_or(A,"name",""),"\" ",B])
       r3n1(A,B)=concat("",["is missing; set at most ",B.value,r3su]){A==""}else=concat("",[A," exceeds ",C]){A!="";C:=B.value;cel.quantity(A)>cel.quantity(C)}else=concat("",[A,r6c7(A),"; set at most ",C]){A!="";C:=B.value;cel.quantity(A)<=cel.quantity(C)}
       r6c7(A)=", the default, is below its request"{cel.quantity(A)>0}else=" means no limit"{cel.quantity(A)<=0}
       rwus{not rhzd}else{cel.member("asIs:limit-max",excused)==false}else{input.review.operation=="UPDATE";rjmw_2}
-      rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0][0],ru66,r8ee],A)}else=r9zt
-      ru66=rfq2(rlir(rvcu,rqoh[0][0][0])){r4fx}else=""{not r4fx}
+      rbet=cel.message(A){concat("",[input.parameters.rule_name,": ",rqoh[0][0],ru66,r6pt],A)}else=r9zt
+      ru66=rfq2(rlir(rvcu,rqoh[0][0])){r4fx}else=""{not r4fx}
       rvcu=rvcw("limit-max",r4he){r4fx}else=[]{not r4fx}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
       rjlu(A,B){not A.excuses}else{contains(B,"container \"")==false}else{C:=A.excuses[_];ris4(C,B)}
       ris4(A,B){contains(A,"/")==false}else{contains(B,concat("",["container \"",split(A,"/")[1],"\""]))}
-      r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r8ee])
+      r9zt=concat("",[input.parameters.rule_name,": ","a container's limit is missing or too high",r6pt])
       rayx{ry6i}else{A:=[B|B:=input.parameters.requests_max[_];is_array(bounded);C:=[D|D:=bounded[_];raso(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_max)}else{reo1("request-max")}else{rhzd;cel.member("asIs:request-max",excused);ro3i}
-      r1bo(A,B)=C{cel.to_string(rvad(stating(A,"requests",B),B),C)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.field(stating(A,"requests",B),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.field(stating(A,"requests",B),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
+      r1bo(A,B)=C{cel.to_string(A.resources.requests[B],C)}else=cel.to_string(base_of(A).resources.requests[B]){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}else=rfqr(A,B){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B);cel.lacks(cel.field(cel.field(base_of(A),"resources"),"requests"),B)}
+      rfqr(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(rvad(base_of(A),B)){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(r9c1("new").resources.requests[B]){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.field(base_of(A),"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B)}else=cel.to_string(cel.field3(C,"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.field(base_of(A),"resources",D);cel.lacks(cel.field(D,"requests"),B);cel.lacks(cel.field(D,"limits"),B);cel.lacks(object.get(rwmn,"requests",null),B);r9c1("new",C);cel.lacks(cel.field(cel.field(C,"resources"),"requests"),B)}
       rvad(A,B)=C{C:=A.resources.requests[B]}else=A.resources.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}else=rwmn.requests[B]{cel.field(A,"resources",C);cel.lacks(cel.field(C,"requests"),B);cel.lacks(cel.field(C,"limits"),B)}
       raso(A,B,C){A==""}else{cel.quantity(A)<=cel.quantity(B.value)}else{count(rrdk)>0;cel.member(name_of(C),rrdk)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       rrdk=rr7i("request-max",rpke){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rpke{rhzd;reb}else=false{r454}
       reb{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
       rfk9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r2ph[0];B:=r2ph[1];not A!=B}
-      r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
+      r2ph=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rpwp(I),rpj3(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_max[_]];count(E)==count(input.parameters.requests_max);F:=[r2v5(G,K)|K:=input.parameters.requests_max[_]];count(F)==count(input.parameters.requests_max)];count(A)==count([B,C])}
       rpwp(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       rpj3(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_max[_]];count(B)==count(input.parameters.requests_max)}
       r6iy(A,B)=C{C:=A.resources.requests[B.key]}else=null{r598(A,B)}
@@ -425,21 +416,21 @@ spec:
       ro3i{not input.review.operation=="UPDATE"}else{rfk9;r1gq("new")==r1gq("old")}
       rfxj={"details":{"validation":"request-max"},"msg":rhbi}{rt26}else={"details":{"error":true,"validation":"request-max"},"msg":concat(" ",[rrw2,"(could not be evaluated)"])}
       rt26{rtcg;count(rf9k)!=0;ryzf("request-max");re1r}
-      rf9k=A{B:=[C|D:=input.parameters.requests_max[_];is_array(bounded);E:=[rnwx(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_max);A:=[H|H:=B[_];count(H)>0]}
-      rnwx(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];raso(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];I!="";J:=B.value;cel.quantity(I)>cel.quantity(J);r47b(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",I," exceeds ",J])];(count(C)+count(F))==count([E])}
+      rf9k=A{B:=[C|D:=input.parameters.requests_max[_];is_array(bounded);E:=[rnwx(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];G!=[]]];count(B)==count(input.parameters.requests_max);H:=[I|I:=B[_];count(I)<=0];A:=[J[0]|count(H)<count(B);J:=B[_];count(J)>0];(count(A)+count(H))==count(B)}
+      rnwx(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];raso(G,B,A)];C:=[concat("",[about(A,D)," request ",H," exceeds ",I])|count(F)<count([E]);H:=[E][_];H!="";I:=B.value;cel.quantity(H)>cel.quantity(I);r47b(A);rs1t(A)];(count(C)+count(F))==count([E])}
       r47b(A){count(rrdk)<=0}else{cel.member(name_of(A),rrdk)==false}
       re1r{not rhzd}else{cel.member("asIs:request-max",excused)==false}else{input.review.operation=="UPDATE";ryym}
-      rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0][0],r5m3,r8ee],A)}else=rrw2
-      r5m3=A{r4fx;rfq2(rlir(rl3f,rf9k[0][0][0]),A)}else=""{not r4fx}
+      rhbi=cel.message(A){concat("",[input.parameters.rule_name,": ",rf9k[0][0],r5m3,r6pt],A)}else=rrw2
+      r5m3=rfq2(rlir(rl3f,rf9k[0][0])){r4fx}else=""{not r4fx}
       rl3f=rvcw("request-max",rpke){r4fx}else=[]{not r4fx}
-      rrw2=concat("",[input.parameters.rule_name,": ","a container's request is too high",r8ee])
+      rrw2=concat("",[input.parameters.rule_name,": ","a container's request is too high",r6pt])
       rvm0{ry6i}else{A:=[B|B:=input.parameters.requests_min[_];is_array(bounded);C:=[D|D:=bounded[_];rmf(r1bo(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.requests_min)}else{reo1("request-min")}else{rhzd;cel.member("asIs:request-min",excused);rtv5}
       rmf(A,B,C){A=="";rwv1}else{A!="";cel.quantity(B.value)<=cel.quantity(A)}else{count(ron5)>0;cel.member(name_of(C),ron5)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(C),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       ron5=rr7i("request-min",rmrn){input.parameters.rule_exceptionKeys[_]=="containers"}else=[]{cel.member("containers",object.get(input.parameters,"rule_exceptionKeys",[]))==false}
       rmrn{rhzd;rm8q}else=false{rvdh}
       rm8q{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
       rhno{r9c1("new")==r9c1("old")}else{roe1}else{A:=rprg[0];B:=rprg[1];not A!=B}
-      rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
+      rprg=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),rc5g(I),rqdu(I)]|I:=H[_]];count(D)==count(H);E:=[r6iy(G,J)|J:=input.parameters.requests_min[_]];count(E)==count(input.parameters.requests_min);F:=[r2v5(G,K)|K:=input.parameters.requests_min[_]];count(F)==count(input.parameters.requests_min)];count(A)==count([B,C])}
       rc5g(A)=B{B:=[rrtc(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rqdu(A)=B{B:=[rhr3(A,C)|C:=input.parameters.requests_min[_]];count(B)==count(input.parameters.requests_min)}
       rvdh{not rhzd}else{r4nh}
@@ -448,18 +439,18 @@ spec:
       rtv5{not input.review.operation=="UPDATE"}else{rhno;r1gq("new")==r1gq("old")}
       rn54={"details":{"validation":"request-min"},"msg":ra3l}{r7q7}else={"details":{"error":true,"validation":"request-min"},"msg":concat(" ",[ribh,"(could not be evaluated)"])}
       r7q7{rtcg;count(r66p)!=0;ryzf("request-min");rys0}
-      r66p=A{B:=[C|D:=input.parameters.requests_min[_];is_array(bounded);E:=[r91l(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];count(G)>0]];count(B)==count(input.parameters.requests_min);A:=[H|H:=B[_];count(H)>0]}
-      r91l(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];rmf(G,B,A)];C:=[H|count(F)<count([E]);I:=[E][_];r2i2(I,B);rvng(A);rs1t(A);H:=concat("",[concat("",["container \"",name_of(A),"\" ",D])," request ",rdgf(I,B)])];(count(C)+count(F))==count([E])}
+      r66p=A{B:=[C|D:=input.parameters.requests_min[_];is_array(bounded);E:=[r91l(F,D)|F:=bounded[_]];count(E)==count(bounded);C:=[G|G:=E[_];G!=[]]];count(B)==count(input.parameters.requests_min);H:=[I|I:=B[_];count(I)<=0];A:=[J[0]|count(H)<count(B);J:=B[_];count(J)>0];(count(A)+count(H))==count(B)}
+      r91l(A,B)=C{D:=B.key;r1bo(A,D,E);F:=[G|G:=[E][_];rmf(G,B,A)];C:=[concat("",[about(A,D)," request ",rdgf(H,B)])|count(F)<count([E]);H:=[E][_];r2i2(H,B);rvng(A);rs1t(A)];(count(C)+count(F))==count([E])}
       r2i2(A,B){A=="";rody}else{A!="";cel.quantity(B.value)>cel.quantity(A)}
       rvng(A){count(ron5)<=0}else{cel.member(name_of(A),ron5)==false}
       rdgf(A,B)=concat("",["is missing; set at least ",B.value,r3su]){A==""}else=concat("",[A," is below ",B.value]){A!=""}
       rys0{not rhzd}else{cel.member("asIs:request-min",excused)==false}else{input.review.operation=="UPDATE";roib}
-      ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0][0],rkgt,r8ee],A)}else=ribh
-      rkgt=A{r4fx;rfq2(rlir(r9ea,r66p[0][0][0]),A)}else=""{not r4fx}
+      ra3l=cel.message(A){concat("",[input.parameters.rule_name,": ",r66p[0][0],rkgt,r6pt],A)}else=ribh
+      rkgt=rfq2(rlir(r9ea,r66p[0][0])){r4fx}else=""{not r4fx}
       r9ea=rvcw("request-min",rmrn){r4fx}else=[]{not r4fx}
-      ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r8ee])
+      ribh=concat("",[input.parameters.rule_name,": ","a container's request is missing or too low",r6pt])
       rz3l{ry6i}else{A:=[B|B:=input.parameters.limits_maxRatio[_];not ro22(B)];A==[]}else{reo1("limit-ratio")}else{rhzd;cel.member("asIs:limit-ratio",excused);rbx8}
-      ro22(A){is_array(bounded);B:=[C|D:=bounded[_];E:=A.key;F:=r6ug(D,E);G:=r1bo(D,E);H:=[I|I:=[G][_];rvrn(F,I,A,D)];C:=[J|count(H)<count([G]);K:=[G][_];rfr9(F,K,A);rlra(D);rs1t(D);J:=concat("",[concat("",["container \"",name_of(D),"\" ",E])," limit ",r434(F,A,K)])];(count(C)+count(H))==count([G])];count(B)==count(bounded);L:=[M|M:=B[_];count(M)<=0];count(L)==count(B)}
+      ro22(A){is_array(bounded);B:=[C|D:=bounded[_];E:=A.key;F:=r6ug(D,E);G:=r1bo(D,E);H:=[I|I:=[G][_];rvrn(F,I,A,D)];C:=[concat("",[about(D,E)," limit ",r434(F,A,J)])|count(H)<count([G]);J:=[G][_];rfr9(F,J,A);rlra(D);rs1t(D)];(count(C)+count(H))==count([G])];count(B)==count(bounded);K:=[L|L:=B[_];not L!=[]];count(K)==count(B)}
       rvrn(A,B,C,D){A=="";rwv1}else{A!="";riaj(cel.milli(cel.quantity(A)),cel.milli(cel.quantity(B)),cel.to_int(C.thousandths))}else{count(rban)>0;cel.member(name_of(D),rban)}else{input.parameters.rule_onlyContainers[0];cel.member(name_of(D),object.get(input.parameters,"rule_onlyContainers",[]))==false}
       riaj(A,B,C){A>0;B>0;r8kx(A,B,C)}
       r8kx(A,B,C){cel.int64(cel.quotient(A,B))<cel.quotient(C,1000)}else{cel.int64(cel.quotient(A,B))==cel.quotient(C,1000);D:=C%1000;cel.int64(cel.int64(cel.quotient(B,1000)*D)+cel.quotient(cel.int64((B%1000)*D),1000),E);cel.remainder(A,B)<=E}
@@ -467,7 +458,7 @@ spec:
       rdoq{rhzd;rlys}else=false{rc2k}
       rlys{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
       rpd9{r9c1("new")==r9c1("old")}else{roe1}else{A:=r6rm[0];B:=r6rm[1];not A!=B}
-      r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(rm55(G),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
+      r6rm=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,F]|G:=[B,C][_];H:=cel.plus_any(list_at(G,"containers"),list_at(G,"initContainers"));is_array(H);D:=[[cel.field(I,"name"),r74d(I),rzvf(I)]|I:=H[_]];count(D)==count(H);J:=object.get(input.parameters,"limits_maxRatio",[]);E:=[r2v5(G,K)|K:=J[_]];count(E)==count(J);F:=[r6iy(G,L)|L:=J[_]];count(F)==count(J)];count(A)==count([B,C])}
       r74d(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rhr3(A,D)|D:=C[_]];count(B)==count(C)}
       rzvf(A)=B{object.get(input.parameters,"limits_maxRatio",[],C);B:=[rrtc(A,D)|D:=C[_]];count(B)==count(C)}
       rc2k{not rhzd}else{ren7}
@@ -481,53 +472,54 @@ spec:
       rbx8{not input.review.operation=="UPDATE"}else{rpd9;r1gq("new")==r1gq("old")}
       rl98={"details":{"validation":"limit-ratio"},"msg":rz2t}{rwyu}else={"details":{"error":true,"validation":"limit-ratio"},"msg":concat(" ",[rhft,"(could not be evaluated)"])}
       rwyu{rtcg;count(roxr)!=0;ryzf("limit-ratio");rkh0}
-      roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ri03(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];count(H)>0]];count(C)==count(B);A:=[I|I:=C[_];count(I)>0]}
-      ri03(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[I|count(G)<count([F]);J:=[F][_];rfr9(C,J,B);rlra(A);rs1t(A);I:=concat("",[concat("",["container \"",name_of(A),"\" ",E])," limit ",r434(C,B,J)])];(count(D)+count(G))==count([F])}
+      roxr=A{object.get(input.parameters,"limits_maxRatio",[],B);C:=[D|E:=B[_];is_array(bounded);F:=[ri03(G,E,r6ug(G,E.key))|G:=bounded[_]];count(F)==count(bounded);D:=[H|H:=F[_];H!=[]]];count(C)==count(B);I:=[J|J:=C[_];count(J)<=0];A:=[K[0]|count(I)<count(C);K:=C[_];count(K)>0];(count(A)+count(I))==count(C)}
+      ri03(A,B,C)=D{E:=B.key;r1bo(A,E,F);G:=[H|H:=[F][_];rvrn(C,H,B,A)];D:=[concat("",[about(A,E)," limit ",r434(C,B,I)])|count(G)<count([F]);I:=[F][_];rfr9(C,I,B);rlra(A);rs1t(A)];(count(D)+count(G))==count([F])}
       rkh0{not rhzd}else{cel.member("asIs:limit-ratio",excused)==false}else{input.review.operation=="UPDATE";r9ei}
-      rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0][0],rjze,r8ee],A)}else=rhft
-      rjze=A{r4fx;rfq2(rlir(ruf0,roxr[0][0][0]),A)}else=""{not r4fx}
+      rz2t=cel.message(A){concat("",[input.parameters.rule_name,": ",roxr[0][0],rjze,r6pt],A)}else=rhft
+      rjze=rfq2(rlir(ruf0,roxr[0][0])){r4fx}else=""{not r4fx}
       ruf0=rvcw("limit-ratio",rdoq){r4fx}else=[]{not r4fx}
-      rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r8ee])
+      rhft=concat("",[input.parameters.rule_name,": ","a container's limit is missing, or too far above its request",r6pt])
       rloo{ry6i}else{A:=[B|B:=input.parameters.podRequests_max[_];C:=B.key;D:=concat("",[format_int(rqj8("requests",C,peak(amounts("requests",C))),10),"m"]);cel.quantity(D)<=cel.quantity(B.value)];count(A)==count(input.parameters.podRequests_max)}else{reo1("pod-request-max")}else{rhzd;cel.member("asIs:pod-request-max",excused);rof7}
-      amounts(A,B)=C{is_array(rlso);C:=[r3hv(ri5k(D,A,B))|D:=rlso[_]];count(C)==count(rlso)}
-      rlso=cel.plus_any(rtls,rc53("new"))
+      amounts(A,B)=C{is_array(rr5);C:=[r3hv(ri5k(D,A,B))|D:=rr5[_]];count(C)==count(rr5)}
+      rr5=cel.plus_any(rtls,rc53)
       rtls=list_at(r9c1("new"),"initContainers")
+      rc53=list_at(r9c1("new"),"containers")
       ri5k(A,B,C)=[A.resources[B][C]]{true}else=[A.resources.limits[C]]{cel.lacks(cel.field(cel.field(A,"resources"),B),C)}else=[rwmn[B][C]]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C)}else=[]{cel.field(A,"resources",D);cel.lacks(cel.field(D,B),C);cel.lacks(cel.field(D,"limits"),C);cel.lacks(object.get(rwmn,B,null),C)}
       r3hv(A)=rkuk(cel.quantity(rfly(A)))
       rfly(A)=B{cel.to_string(A[0],B)}else="0"{count(A)==0}
       rkuk(A)=cel.milli(cel.quantity_add(-500000e-6,A)){A>500000e-6}else=0{A<=500000e-6}
       peak(A)=cel.sum_ints(A){count(rtls)==0}else=B{count(rtls)!=0;C:=[A[D[0]]|D:=phases[_]];count(C)==count(phases);E:=[cel.sum_ints(F)|G:=phases[_];F:=[A[H]|H:=G[_]];count(F)==count(G)];count(E)==count(phases);max(array.concat([cel.int64(cel.sum_ints(A) - cel.sum_ints(C))],E),B)}
-      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rcj1,name_of(F))|count(C)<count(B);F:=B[_];r35n(F)];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
+      phases=A{cel.items(rtls,B);C:=[D|D:=B[_];r275(D)];E:=[cel.index_of(rtls,F)|count(C)<count(B);F:=B[_];r35n(F);{"array","string"}[type_name(rtls)]];(count(E)+count(C))==count(B);A:=[array.concat([G],H)|G:=E[_];I:=rp3p;H:=[J|J:=I[_];J<G]];count(A)==count(E)}
       r275(A){A.restartPolicy=="Always"}
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
-      rcj1=A{cel.items(rtls,B);A:=[name_of(C)|C:=B[_]];count(A)==count(B)}
-      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rcj1,name_of(E))|count(C)<count(B);E:=B[_];r275(E)];(count(A)+count(C))==count(B)}
+      rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rtls,E)|count(C)<count(B);E:=B[_];r275(E);{"array","string"}[type_name(rtls)]];(count(A)+count(C))==count(B)}
       rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
-      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)==null];count(D)==count(C)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);rmkr("new",C);is_array(C);D:=[E|E:=C[_];r6fj(E,B)!=null];count(D)>0}
+      rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)==null];count(C)==count(rr5)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)!=null];count(C)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
-      or_peak(A,B,C)=C{C>B}else=C{A=="limits";C>0}else=B
+      or_peak(A,B,C)=max([C,rvmw(A,C,B)])
+      rvmw(A,B,C)=0{A=="limits";B>0}else=C
       rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
       r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
-      rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,E,count(F),G,H,I,J]|K:=[B,C][_];L:=rm55(K);M:=list_at(K,"initContainers");N:=cel.plus_any(L,M);is_array(N);D:=[[rg05(O),rx03(O)]|O:=N[_]];count(D)==count(N);P:=cel.items(or_none(L));E:=[[rg05(Q),rx03(Q)]|Q:=P[_]];count(E)==count(P);F:=or_none(M);R:=cel.items(F);G:=[[rg05(S),rx03(S),cel.field(S,"restartPolicy"),cel.field(S,"name")]|S:=R[_]];count(G)==count(R);H:=[r6iy(K,T)|T:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max);I:=[r2v5(K,U)|U:=input.parameters.podRequests_max[_]];count(I)==count(input.parameters.podRequests_max);J:=[rmli(K,V)|V:=input.parameters.podRequests_max[_]];count(J)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
+      rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,list_at(E,"initContainers"),F,G,H]|E:=[B,C][_];I:=cel.items(or_none(list_at(E,"containers")));D:=[[rg05(J),rx03(J)]|J:=I[_]];count(D)==count(I);F:=[r6iy(E,K)|K:=input.parameters.podRequests_max[_]];count(F)==count(input.parameters.podRequests_max);G:=[r2v5(E,L)|L:=input.parameters.podRequests_max[_]];count(G)==count(input.parameters.podRequests_max);H:=[rmli(E,M)|M:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
       rg05(A)=B{B:=[rrtc(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
       rx03(A)=B{B:=[rhr3(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}
       rmli(A,B)=C{C:=A.overhead[B.key]}else=null{reuo(A,B)}
       reuo(A,B){cel.lacks(A.overhead,B.key)}else{cel.lacks(A,"overhead")}
       rlf0={"details":{"validation":"pod-request-max"},"msg":r9yd}{r4nj}else={"details":{"error":true,"validation":"pod-request-max"},"msg":concat(" ",[ra61,"(could not be evaluated)"])}
       r4nj{rtcg;count(ry4i)!=0;ryzf("pod-request-max");r1jz}
-      ry4i=A{B:=[C|D:=input.parameters.podRequests_max[_];E:=D.key;F:=rqj8("requests",E,peak(amounts("requests",E)));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D.value)];C:=[I|count(G)<count([F]);J:=[F][_];K:=D.value;cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(K);I:=concat("",["Pod ",E," request ",rg54(J,K)," exceeds ",K])];(count(C)+count(G))==count([F])];count(B)==count(input.parameters.podRequests_max);A:=[L|L:=B[_];count(L)>0]}
+      ry4i=A{B:=[C|D:=input.parameters.podRequests_max[_];E:=D.key;F:=rqj8("requests",E,peak(amounts("requests",E)));G:=[H|H:=[F][_];cel.quantity(concat("",[format_int(H,10),"m"]))<=cel.quantity(D.value)];C:=[I|count(G)<count([F]);J:=[F][_];K:=D.value;cel.quantity(concat("",[format_int(J,10),"m"]))>cel.quantity(K);I:=concat("",["Pod ",E," request ",rg54(J,K)," exceeds ",K])];(count(C)+count(G))==count([F])];count(B)==count(input.parameters.podRequests_max);L:=[M|M:=B[_];count(M)<=0];A:=[N[0]|count(L)<count(B);N:=B[_];count(N)>0];(count(A)+count(L))==count(B)}
       rg54(A,B)=concat("",[format_int(A,10),"m"]){(A%1000)!=0}else=concat("",[format_int(cel.quotient(A,1073741824000),10),"Gi"]){endswith(B,"i");(A%1073741824000)==0}else=concat("",[format_int(cel.quotient(A,1048576000),10),"Mi"]){endswith(B,"i");(A%1048576000)==0}else=concat("",[format_int(cel.quotient(A,1000000000),10),"M"]){(A%1000000000)==0}else=format_int(cel.quotient(A,1000),10)
       r1jz{not rhzd}else{cel.member("asIs:pod-request-max",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rtjx[0]!=rtjx[1]}
-      r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0][0],rd9b,r8ee],A)}else=ra61
+      r9yd=cel.message(A){concat("",[input.parameters.rule_name,": ",ry4i[0],rd9b,r6pt],A)}else=ra61
       rd9b=rfq2(rfvo){r4fx}else=""{not r4fx}
       rfvo=rvcw("pod-request-max",rlox){r4fx}else=[]{not r4fx}
       rlox{rhzd;rpqx}else=false{r9jb}
       rpqx{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
       r9jb{not rhzd}else{rsbi}
       rsbi{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;rtjx[0]!=rtjx[1]}
-      ra61=concat("",[input.parameters.rule_name,": ","the Pod's request is too high",r8ee])
+      ra61=concat("",[input.parameters.rule_name,": ","the Pod's request is too high",r6pt])
       r6f3{rhqw}else{count(rur9)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
@@ -535,14 +527,14 @@ spec:
       r5om{rlr4;count(rur9)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rur9[0],r3t8,r6pt],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r6pt])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

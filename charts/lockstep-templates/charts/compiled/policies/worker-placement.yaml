@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: b52f29e66e30723b
+    lockstep/digest: ffcbe481a41f0edd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -32,7 +32,6 @@ spec:
             rule_help: {type: string}
             rule_labels: {items: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}, type: array}
             rule_leftOut: {items: {type: string}, type: array}
-            rule_listedOnly: {type: boolean}
             rule_name: {type: string}
             rule_nameSuffixes: {additionalProperties: {type: string}, type: object, x-kubernetes-map-type: atomic}
             rule_namespaceKey: {type: string}
@@ -90,7 +89,7 @@ spec:
       operation=A{A:=input.review.operation;A!=""}else="CREATE"
       new_object=A{not input.review.operation=="DELETE";A:=input.review.object}else=null
       old_object=object.get(input.review,"oldObject",null)
-      objects={"new":input.review.object,"old":object.get(input.review,"oldObject",null)}{not input.review.operation=="DELETE"}else={"new":null,"old":old_object}
+      objects={"new":null,"old":old_object}{input.review.operation=="DELETE"}else={"new":object.get(input.review,"object",null),"old":object.get(input.review,"oldObject",null)}
       user_info=object.get(input.review,"userInfo",{})
       message(A)=B{trim_space(A,B);B!="";not contains(B,"\n");count(hex.encode(B))<=10240}
       now=sprintf("%04d-%02d-%02dT%02d:%02d:%02dZ",array.concat(time.date(time.now_ns()),time.clock(time.now_ns())))
@@ -100,29 +99,12 @@ spec:
       # Compiled from CEL by lockstep. Do not edit.
       package lockstep_worker_placement
       import data.lib.cel
-      findings[A]{rtsw;not rhjb;applies;A:=rpp0}
-      findings[A]{rtsw;not r72i;applies;A:=re7z}
-      findings[A]{rtsw;not rido;applies;A:=rqln}
-      findings[A]{input.parameters.rule_podTemplates!={};rtsw;not r6f3;applies;A:=rbnd}
+      findings[A]{not rhjb;not rrra;A:=rpp0}
+      findings[A]{not r72i;not rrra;A:=re7z}
+      findings[A]{not rido;not rrra;A:=rqln}
+      findings[A]{input.parameters.rule_podTemplates!={};not r6f3;not rrra;A:=rbnd}
       findings[{"details":{"error":true,"validation":""},"msg":A}]{not rlgt;B:={"label","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tolerations","value"}[_];cel.lacks(object.get(input,"parameters",{}),B);sprintf("worker-placement: the Constraint lacks the parameter %s; render it with the release that made the template",[B],A)}
       rlgt{count(object.filter(input.parameters,{"label","rule_exemptGroups","rule_exemptUsers","rule_labels","rule_name","rule_podTemplates","rule_requests","tolerations","value"}))==9}
-      findings[{"details":{"error":true,"validation":""},"msg":ryhc}]{not rtsw;not re7n}
-      rtsw{rups;A:=[B|B:=input.parameters.rule_patterns[_];not rlw9(B)];A==[];C:=[D|D:=input.parameters.rule_excludedPatterns[_];not rx1r(D)];C==[]}
-      rups{input.review.resource.resource!=""}else{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];r1gl(C)];count(B)==count(A)}
-      r1gl(A){cel.field_or(A,"uid","-")!=""}else{_=A.controller}
-      rlw9(A){regex.match(A,raoj)}
-      raoj=object.get(input.review,"name",""){r9ej;input.review.kind.kind=="Namespace";input.review.kind.group==""}else=object.get(input.review,"namespace","")
-      r9ej{input.parameters.rule_listedOnly}
-      rx1r(A){regex.match(A,raoj)==false}
-      re7n{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rlvh}else{rvyb}else{rx4f}
-      rslf=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
-      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
-      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
-      rx4f{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}
-      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
-      ryhc=concat("",[input.parameters.rule_name,": ","a match condition could not be evaluated",r8ee])
-      r8ee=""{r6mz==""}else=concat("",["; ",r6mz])
-      r6mz=object.get(input.parameters,"rule_help","")
       rhjb{ry6i}else{rpza==null;rwv1}else{rpza!=null;rpza==input.parameters.value}else{reo1("node-selector")}else{rhzd;cel.member("asIs:node-selector",excused);raml}
       ry6i{rhqw}else{rha7;rkwi}else{input.parameters.rule_podTemplates!={};count(rjmw)>0;ryzf("readable");rsk}
       rhqw{input.parameters.rule_exceptionKeys[_]=="only";A:=[B|B:=r1gg[_];not B.only];count(A)==count(r1gg)}else{input.parameters.rule_labels[0];ryz4("new");rzxc}
@@ -134,12 +116,15 @@ spec:
       r2v8=rul3{input.parameters.rule_exceptionsIn[rul3]}else="*"{A:=rul3;object.get(input.parameters,"rule_exceptionsIn",{},B);not B[A]}
       rul3=raoj{r3a8==".*"}else=cel.find(raoj,r3a8)
       r3a8=object.get(input.parameters,"rule_namespaceKey",".*")
+      raoj=object.get(input.review,"namespace","")
       rr3l(A){not A.namespaces}else{regex.match(A.namespaces[0],raoj)}
       rvh5=[rtdd,A]{input.parameters.rule_exceptionKeys[_]=="jobs";kind=="batch/Job";cel.substring_between(rtdd,0,cel.int64(count(rtdd) - count(cel.find(rtdd,"-[0-9]{8,10}$"))),A)}else=array.concat(array.concat([rtdd],A),B){rre9;A:=[cel.to_string(C.name)|C:=rflj[_]];count(A)==count(rflj);B:=[stem_of(D.name,ro9h(D))|D:=rflj[_]];count(B)==count(rflj)}
       kind=concat("",[input.review.kind.group,"/",input.review.kind.kind])
       rtdd=cel.to_string(A){cel.field2(cel.new_object,"metadata","name",object.get(input.review,"name",""),A)}
       rre9{cel.member("jobs",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{kind!="batch/Job"}
-      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];cel.field_or(D,"controller",false)!=true];A:=[E|count(C)<count(B);E:=B[_];E.controller==true];(count(A)+count(C))==count(B)}
+      rflj=A{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),B);C:=[D|D:=B[_];rpj4(D)];A:=[E|count(C)<count(B);E:=B[_];rq0u(E)];(count(A)+count(C))==count(B)}
+      rpj4(A){cel.field_or(A,"controller",false)!=true}
+      rq0u(A){A.controller==true}
       ro9h(A)=array.concat(B,[cel.find(A.name,ruu2(A))])[0]{C:=[D|D:=rqot[_];rwek(A,D)];B:=[E|count(C)<count(rqot);E:=rqot[_];A.kind=="ReplicaSet";endswith(A.name,E)];(count(B)+count(C))==count(rqot)}
       rqot=A{A:=[concat("",["-",cel.field2(cel.new_object.metadata,"labels",B,"")])|B:=["pod-template-hash","rollouts-pod-template-hash"][_]];count(A)==count(["pod-template-hash","rollouts-pod-template-hash"])}
       rwek(A,B){A.kind!="ReplicaSet"}else{endswith(A.name,B)==false}
@@ -150,13 +135,11 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=rh9v(A).template{not rt8k}else=null{not rt8k;r4ue(A)}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
-      ri69{not r9ej;input.parameters.rule_podTemplates=={}}
-      rh9v(A)=cel.objects[A].spec.jobTemplate.spec{input.review.kind.kind=="CronJob"}else=cel.objects[A].spec{input.review.kind.kind!="CronJob"}
-      r4ue(A){cel.lacks(rh9v(A),"template")}else{rdh(A)}
-      rdh(A){input.review.kind.kind=="CronJob";cel.lacks(cel.field(cel.field(cel.objects[A],"spec"),"jobTemplate"),"spec")}else{input.review.kind.kind!="CronJob";cel.lacks(cel.objects[A],"spec")}
+      ri69{input.parameters.rule_podTemplates=={}}
+      rh9v(A)=B{B:=cel.objects[A].spec.jobTemplate}else=cel.objects[A]{cel.lacks(cel.field(cel.objects[A],"spec"),"jobTemplate")}
       rksi(A){A==null}else{is_object(A)}
       rieq(A,B){C:=A.labels[_];split(C,"=",D);cel.field(B,D[0])!=D[1]}
       rpno(A){not A.labels}else{B:=[cel.field2(cel.new_object,"metadata","labels",null),rzfn("new")][_];C:=A.labels;D:=[E|E:=C[_];F:=split(E,"=");cel.field(B,F[0])==F[1]];count(D)==count(C)}
@@ -194,10 +177,9 @@ spec:
       ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
       roe1{rt8k;rxnw}
       rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
-      r9c1(A)=cel.field(cel.objects[A],"spec"){is_pod}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(r2qq(A),"spec"){r5dj(A)}
-      is_pod{input.review.kind.kind=="Pod";rk9c}
-      rk9c{input.review.kind.group==""}else{ri69}
-      r5dj(A){not rt8k}else{r2qq(A,B);not is_array(B)}
+      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
+      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
@@ -209,8 +191,7 @@ spec:
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       r3zq(A,B){cel.is_quantity(A);cel.is_quantity(B);cel.quantity(A)==cel.quantity(B)}
       r483=rioj(rmkr("new"),rmkr("old")){rt8k}else=[]{not rt8k}
-      rmkr(A)=cel.plus_any(rc53(A),list_at(r9c1(A),"initContainers"))
-      rc53(A)=cel.field_or(r9c1(A),"containers",[]){ri69}else=list_at(r9c1(A),"containers"){not ri69}
+      rmkr(A)=cel.plus_any(list_at(B,"containers"),list_at(B,"initContainers")){r9c1(A,B)}
       rioj(A,B)=by_name(C,D){is_array(A);E:=[F|F:=A[_];cel.member(F,B)];C:=[G|count(E)<count(A);G:=A[_];cel.member(G,B)==false];(count(C)+count(E))==count(A);is_array(B);H:=[I|I:=B[_];cel.member(I,A)];D:=[J|count(H)<count(B);J:=B[_];cel.member(J,A)==false];(count(D)+count(H))==count(B)}
       by_name(A,B)=C{C:=[array.concat([D],E)|D:=A[_];F:=[G|G:=B[_];rw8g(G)!=rbty(D)];E:=[H|count(F)<count(B);H:=B[_];I:=rw8g(H);J:=rbty(D);not I!=J];(count(E)+count(F))==count(B)];count(C)==count(A)}
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
@@ -228,12 +209,13 @@ spec:
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
       rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
       r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
-      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];count(rflj)>0}
-      rcsk{r1fy}else{count(rflj)!=0}
+      r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
+      r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
+      rcsk{r1fy}else{r9wv}
       r1fy{r9ry[0]<=r9ry[1]}
-      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rty4[0];B:=rty4[1];not A!=B}
-      rty4=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[rm55(E,F)|F:=["nodeSelector","nodeName","tolerations"][_]];count(D)==count(["nodeSelector","nodeName","tolerations"])];count(A)==count([B,C])}
-      rm55(A,B)=[A[B]]{true}else=[]{cel.lacks(A,B)}
+      rkwi{r9c1("new")==r9c1("old")}else{roe1}else{A:=rask[0];B:=rask[1];not A!=B}
+      rask=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[reid(E,F)|F:=["nodeSelector","nodeName","tolerations"][_]];count(D)==count(["nodeSelector","nodeName","tolerations"])];count(A)==count([B,C])}
+      reid(A,B)=[A[B]]{true}else=[]{cel.lacks(A,B)}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
       r9nn(A){A!=null;rh8e(A)}
       rh8e(A){not is_array(A)}else{B:=cel.items(A)[_];not is_object(B)}
@@ -255,22 +237,26 @@ spec:
       rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
-      r9kx{count(rflj)!=0}else{cel.old_object!=null;rt8k;rb8i}
+      r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
       rb8i{not rt8k}else{rfff("new")<=0}else{rbb2("old");roe1}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
       raml{not input.review.operation=="UPDATE"}else{rqe3;r1gq("new")==r1gq("old")}
       rqe3{r9c1("new")==r9c1("old")}else{roe1}else{r8q8[0]==r8q8[1]}
       r8q8=A{r9c1("new",B);r9c1("old",C);A:=[cel.field2(D,"nodeSelector",input.parameters.label,null)|D:=[B,C][_]];count(A)==count([B,C])}
-      applies{cel.member(rslf,split(object.get(input.parameters.rule_requests,cel.operation,"")," "));not rlvh;not rvyb;rtsw}
+      rrra{cel.member(r6hk,split(object.get(input.parameters.rule_requests,cel.operation,"")," "))==false}else{rzot}else{A:=object.get(input.parameters,"rule_patterns",[])[_];regex.match(A,raoj)==false}else{A:=object.get(input.parameters,"rule_excludedPatterns",[])[_];regex.match(A,raoj)}else{rlvh}else{rvyb}
+      r6hk=concat("",[input.review.kind.group,"/",input.review.kind.kind]){object.get(input.review,"subResource","")==""}else=A{object.get(input.review,"resource",null,B);concat("",[cel.field_or(B,"group",""),"/",cel.field_or(B,"resource",""),"/",object.get(input.review,"subResource","")],A)}
+      rzot{cel.field_or(object.get(input.review,"resource",null),"resource","")=="";A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];A.uid=="";cel.lacks(A,"controller")}
+      rlvh{input.parameters.rule_exemptUsers[0];input.parameters.rule_exemptUsers[_]==cel.user_info.username}else{input.parameters.rule_exemptUserPrefixes[0];A:=cel.user_info.username;B:=object.get(input.parameters,"rule_exemptUserPrefixes",[])[_];startswith(A,B)}
+      rvyb{input.parameters.rule_exemptGroups[0];A:=cel.user_info.groups[_];input.parameters.rule_exemptGroups[_]==A}
       rpp0={"details":{"validation":"node-selector"},"msg":r7x9}{rxio}else={"details":{"error":true,"validation":"node-selector"},"msg":concat(" ",[rvpd,"(could not be evaluated)"])}
       rxio{rtcg;rb30;ryzf("node-selector");r73d}
       rtcg{rlr4;rtpc;r7cm}
       rlr4{rltj;rnkx}
       rltj{cel.member("only",object.get(input.parameters,"rule_exceptionKeys",[]))==false}else{A:=r1gg[_];_=A.only}
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
-      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rty4[0]!=rty4[1]}
+      rtpc{ro5}else{r9c1("new")!=r9c1("old");rbn;rask[0]!=rask[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
-      rat2{rya2}else{rhw4;count(rflj)==0}
+      rat2{rya2}else{rhw4;rakx}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -289,17 +275,18 @@ spec:
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
-      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;count(rflj)<=0}
+      r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
+      rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rb30{rpza==null;rody}else{rpza!=null;rpza!=input.parameters.value}
       rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{count(rflj)==0;rjeg}
+      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
       rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
       rz3i{rzj8("old")}else{rbn}
       r73d{not rhzd}else{cel.member("asIs:node-selector",excused)==false}else{input.review.operation=="UPDATE";rdai}
       rdai{r9c1("new")!=r9c1("old");rbn;r8q8[0]!=r8q8[1]}else{r1gq("new")!=r1gq("old")}
-      r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,rj8d,r8ee],A)}else=rvpd
+      r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,rj8d,rum6],A)}else=rvpd
       radn=A{rpza==null;concat("",["missing; set it to \"",input.parameters.value,"\"",r3su],A)}else=A{rpza!=null;concat("",["\"",cel.to_string(rpza),"\"; set it to \"",input.parameters.value,"\""],A)}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       rj8d=rfq2(ri2p){r4fx}else=""{not r4fx}
@@ -316,7 +303,9 @@ spec:
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
       rjrt(A)=B{concat("",["; the exception \"",A[0].name[0],"\""],B)}else="; its exception"{cel.lacks(A[0],"name")}
-      rvpd=concat("",[input.parameters.rule_name,": ","the node selector must pick the pool",r8ee])
+      rum6=""{r6mz==""}else=concat("",["; ",r6mz])
+      r6mz=object.get(input.parameters,"rule_help","")
+      rvpd=concat("",[input.parameters.rule_name,": ","the node selector must pick the pool",rum6])
       r72i{ry6i}else{cel.member(cel.field(r9c1("new"),"nodeName"),[null,""])}else{is_pod;rsj4}else{reo1("node-name")}else{rhzd;cel.member("asIs:node-name",excused);rqw6}
       rsj4{not {"","CREATE"}[object.get(input.review,"operation","")]}else{not cel.user_info.username;_=cel.new_object.metadata.uid}
       rqw6{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
@@ -327,14 +316,14 @@ spec:
       r99j{_=cel.user_info.username}else{cel.lacks(cel.new_object.metadata,"uid")}
       rtea{not rhzd}else{cel.member("asIs:node-name",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
       ra0m=A{cel.message(recd,A)}else=r8h6
-      recd=A{r4fx;concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",rtmz,r8ee],A)}else=""{not r4fx}
+      recd=A{r4fx;concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",rtmz,rum6],A)}else=""{not r4fx}
       rtmz=rfq2(roxj){r4fx}else=""{not r4fx}
       roxj=rvcw("node-name",r5xj){r4fx}else=[]{not r4fx}
       r5xj{rhzd;r886}else=false{r51t}
       r886{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{r8ov[0]==r8ov[1]}
       r51t{not rhzd}else{rula}
       rula{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r8ov[0]!=r8ov[1]}
-      r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",r8ee])
+      r8h6=concat("",[input.parameters.rule_name,": ","nodeName bypasses the scheduler; remove it",rum6])
       rido{ry6i}else{cel.items(r97d,A);B:=[C|C:=A[_];ruck(C)];count(B)==count(A)}else{reo1("tolerations")}else{rhzd;cel.member("asIs:tolerations",excused);rfw2}
       r97d=list_at(r9c1("new"),"tolerations"){object.get(input.parameters,"rule_podDefaults",{})=={}}else=A{input.parameters.rule_podDefaults!={};cel.plus_any(list_at(r9c1("new"),"tolerations"),object.get(rcvj,"tolerations",[]),A)}
       ruck(A){part(A,"key")==input.parameters.label;{"","Equal"}[part(A,"operator")];part(A,"value")==input.parameters.value;part(A,"effect")=="NoSchedule"}else{part(A,"key",B);B!=input.parameters.label;startswith(B,"node.kubernetes.io/")}else{part(A,"key",B);B!=input.parameters.label;input.parameters.tolerations[0];input.parameters.tolerations[_]==B}
@@ -354,14 +343,14 @@ spec:
       rfm0(A)=""{{"","Equal"}[part(A,"operator")]}else=concat("",[" (operator ",A.operator,")"]){part(A,"operator",B);not {"","Equal"}[B]}
       r4n3=concat("",A){A:=[concat("",[", ",B])|B:=input.parameters.tolerations[_];B!=input.parameters.label]}
       rz4j{not rhzd}else{cel.member("asIs:tolerations",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ro6u[0]!=ro6u[1]}
-      rrky=cel.message(A){concat("",[input.parameters.rule_name,": ",rimj[0],r8cp,r8ee],A)}else=roe6
+      rrky=cel.message(A){concat("",[input.parameters.rule_name,": ",rimj[0],r8cp,rum6],A)}else=roe6
       r8cp=rfq2(rgug){r4fx}else=""{not r4fx}
       rgug=rvcw("tolerations",rl27){r4fx}else=[]{not r4fx}
       rl27{rhzd;rabk}else=false{rfwp}
       rabk{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=ro6u[0];B:=ro6u[1];not A!=B}
       rfwp{not rhzd}else{rljr}
       rljr{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;ro6u[0]!=ro6u[1]}
-      roe6=concat("",[input.parameters.rule_name,": ","a toleration reaches outside the pool",r8ee])
+      roe6=concat("",[input.parameters.rule_name,": ","a toleration reaches outside the pool",rum6])
       r6f3{rhqw}else{count(rjmw)==0}else{rha7;r3qu}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused);rp28}
       r3qu{r9c1("new")==r9c1("old")}else{roe1}
       rp28{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
@@ -369,14 +358,14 @@ spec:
       r5om{rlr4;count(rjmw)!=0;r1pw;ryzf("readable");rfqa}
       r1pw{ro5}else{r9c1("new")!=r9c1("old");rbn}
       rfqa{not rhzd}else{cel.member("asIs:readable",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,r8ee],A)}else=rl7w
+      rd68=cel.message(A){concat("",[input.parameters.rule_name,": ","the Pod template is not well formed: ",rjmw[0],r3t8,rum6],A)}else=rl7w
       r3t8=rfq2(rv2c){r4fx}else=""{not r4fx}
       rv2c=rvcw("readable",rpca){r4fx}else=[]{not r4fx}
       rpca{rhzd;r44n}else=false{raak}
       r44n{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}
       raak{not rhzd}else{rw0u}
       rw0u{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn}
-      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",r8ee])
+      rl7w=concat("",[input.parameters.rule_name,": ","the Pod template is not well formed",rum6])
       violation[result]{result:=findings[_];not admitted_otherwise}
       admitted_otherwise{other:=json.unmarshal(input.parameters.rule_otherwise);passing:=[i|some i;passes_with(other.rivals[i])];passes_with(object.union(other.rule,{"rule_passing":passing}))}
       passes_with(changes){changed:=object.union(input.parameters,changes);count(findings)==0 with input.parameters as changed}

@@ -17,11 +17,15 @@ import (
 func Build(checked *program.Checked) (p *Program, warnings diag.List, err error) {
 	b := &builder{checked: checked, instances: map[*program.Definition][]*Def{}, parameters: map[string]*Def{}}
 	p = &Program{Name: checked.Program.Name, IgnoreErrors: checked.Program.IgnoreErrors}
-	var conditions []*Node
+	var scope, conditions []*Node
 	for _, m := range checked.MatchConditions {
-		conditions = append(conditions, b.define(m.Name, &m.Tree).Body)
+		if body := b.define(m.Name, &m.Tree).Body; m.Shared {
+			scope = append(scope, body)
+		} else {
+			conditions = append(conditions, body)
+		}
 	}
-	p.Match = &Def{Name: "applies", Body: Make(And, conditions...)}
+	p.Scope, p.Match = &Def{Name: "in_scope", Body: Make(And, scope...)}, &Def{Name: "applies", Body: Make(And, conditions...)}
 	for i := range checked.Validations {
 		v := &checked.Validations[i]
 		p.Validations = append(p.Validations, Validation{ID: v.ID, Test: b.define(v.ID+"_holds", &v.Expr)})

@@ -87,9 +87,10 @@ func (d *Def) IsVariable() bool { return len(d.Params) == 0 || d.Sided && len(d.
 // Program is a policy.
 type Program struct {
 	Name string
-	// Match is the conjunction of the match conditions.
-	Match       *Def
-	Validations []Validation
+	// Match is the conjunction of the author's match conditions, and Scope that of lockstep's own. Those cannot fail on
+	// anything that an API server sends. If they do, the request is judged.
+	Match, Scope *Def
+	Validations  []Validation
 	// MatchError is the message for a match condition that fails.
 	MatchError   *Def
 	IgnoreErrors bool
@@ -105,7 +106,7 @@ type Validation struct {
 
 // Roots lists the definitions that the verdict starts from.
 func (p *Program) Roots() []*Def {
-	roots := []*Def{p.Match, p.MatchError}
+	roots := []*Def{p.Match, p.Scope, p.MatchError}
 	for _, v := range p.Validations {
 		roots = append(roots, v.Holds, v.Test, v.Fallback, v.Message)
 	}

@@ -9,6 +9,9 @@ import (
 // pushIntoBranches moves a test against a constant into the branches of what it tests, where that settles one of
 // them. `x.?a.orValue("") == "b"` is then true only if x.a is there, which Rego asks without a helper function.
 func pushIntoBranches(n *ir.Node) *ir.Node {
+	if ir.IsFieldOrDefault(n) && n.Args[0].Args[0].Op == ir.Cond {
+		return readInBranches(n)
+	}
 	if !isTestOfFirst(n) || ir.IsFieldOrDefault(n.Args[0]) {
 		return n
 	}
@@ -17,6 +20,17 @@ func pushIntoBranches(n *ir.Node) *ir.Node {
 		return n
 	}
 	return pushed
+}
+
+// readInBranches reads a field of `c ? a : b` in each branch, which spares the choice a function of its own.
+func readInBranches(n *ir.Node) *ir.Node {
+	lookup := n.Args[0]
+	choice := lookup.Args[0]
+	read := func(from *ir.Node) *ir.Node {
+		v := &ir.Var{Name: n.Vars[0].Name, Shape: n.Vars[0].Shape}
+		return ir.Bind(ir.Match, v, lookup.With(append([]*ir.Node{from}, lookup.Args[1:]...)...), ir.Use(v), n.Args[2])
+	}
+	return choice.With(choice.Args[0], read(choice.Args[1]), read(choice.Args[2]))
 }
 
 func isTestOfFirst(n *ir.Node) bool {

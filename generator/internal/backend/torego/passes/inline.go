@@ -15,10 +15,14 @@ func inline(p *ir.Program) {
 		absorb(v.Test)
 	}
 	everywhere(func(n *ir.Node) *ir.Node {
-		if n.Op != ir.Apply || !worthInlining(n.Def) {
-			return n
+		switch {
+		case n.Op == ir.Apply && worthInlining(n.Def):
+			return expand(n)
+		case n.Op == ir.And, n.Op == ir.Or:
+			// A function whose test is a constant may be small enough once that is gone.
+			return foldLogic(n)
 		}
-		return expand(n)
+		return n
 	})(p)
 }
 

@@ -45,7 +45,7 @@ func noElement(list *ir.Node) *ir.Node {
 		return nil
 	}
 	over, vars, test := list.Args[0], list.Vars, fold(ir.Make(ir.Not, list.Args[1]))
-	// Nested loops are written xs.map(x, FILTER).filter(found, size(found) > 0).
+	// Nested loops are written xs.map(x, FILTER).filter(found, found != []), or with a map in place of the filter.
 	if found, ifEmpty := ir.Emptiness(test); found != nil && ifEmpty && found.Op == ir.Local && len(vars) == 1 &&
 		found.Vars[0] == vars[0] && over.Op == ir.Collect && over.Args[1].IsBool(true) {
 		if inner := noElement(over.Args[2]); inner != nil {

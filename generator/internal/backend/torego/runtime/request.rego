@@ -15,9 +15,9 @@ new_object = given {
 old_object = object.get(input.review, "oldObject", null)
 
 # What is computed for both objects takes one of these keys.
-objects = {"new": input.review.object, "old": object.get(input.review, "oldObject", null)} {
-	not input.review.operation == "DELETE"
-} else = {"new": null, "old": old_object}
+objects = {"new": null, "old": old_object} {
+	input.review.operation == "DELETE"
+} else = {"new": object.get(input.review, "object", null), "old": object.get(input.review, "oldObject", null)}
 
 namespace_object = object.get(input.review, "namespaceObject", null)
 

@@ -24,13 +24,18 @@ spec:
     namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha) $selected) | default " {}" }}
     resourceRules:
   {{- $grouped := dict }}
+  {{- $operations := dict }}
   {{- range $rule.resources }}
-    {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (include "lockstep.word" .group) (join ", " .operations) }}
+    {{- /* These subresources can only be updated, so they can share the line of the group's first kind. */}}
+    {{- $first := get $operations .group | default .operations }}
+    {{- $_ := set $operations .group $first }}
+    {{- $shares := and (regexMatch "/(scale|status|resize|dynamic|ephemeralcontainers)$" .resource) (has "UPDATE" $first) (has "UPDATE" .operations) }}
+    {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (include "lockstep.word" .group) (ternary $first .operations $shares | join ", ") }}
     {{- $_ := set $grouped $start (append (get $grouped $start | default list) (include "lockstep.word" .resource)) }}
   {{- end }}
   {{- range $start, $names := $grouped }}
     {{- $resources := printf "resources: [%s]}" (join ", " $names) }}
-      - {{ $start }}{{ lt (add (len $start) (len $resources)) 128 | ternary (print " " $resources) (wrap 128 $resources | nindent 9) }}
+    - {{ $start }}{{ lt (add (len $start) (len $resources)) 128 | ternary (print " " $resources) (wrap 128 $resources | nindent 7) }}
   {{- end }}
   {{- with include "lockstep.matchConditions" (list $part (ternary list $listed (gt (len $selected) 0))) }}
   matchConditions:
@@ -57,12 +62,12 @@ object outside any namespace always matches.
     {{- if lt (add1 $i) (len $chunks) }}
       {{- $tests = append $tests (printf "request.namespace >= '%s'" (index $chunks (add1 $i) | first)) }}
     {{- end }}
-    - name: lockstep/namespaces{{ if $i }}-{{ add1 $i }}{{ end }}
-      expression: {{ printf "%s || request.namespace in %s" (join " || " $tests) (include "lockstep.literal" $chunk | replace "\n" "\n  ") | include "lockstep.expression" }}
+  - name: lockstep/namespaces{{ if $i }}-{{ add1 $i }}{{ end }}
+    expression: {{ printf "%s || request.namespace in %s" (join " || " $tests) (include "lockstep.literal" $chunk | replace "\n" "\n  ") | include "lockstep.expression" }}
   {{- end }}
   {{- range $i, $chunk := keys $part.claimed | sortAlpha | chunk 1200 }}
-    - name: lockstep/not-listed{{ if $i }}-{{ add1 $i }}{{ end }}
-      expression: {{ printf "!(request.?namespace.orValue('') in %s)" (include "lockstep.literal" $chunk) | include "lockstep.expression" }}
+  - name: lockstep/not-listed{{ if $i }}-{{ add1 $i }}{{ end }}
+    expression: {{ printf "!(request.?namespace.orValue('') in %s)" (include "lockstep.literal" $chunk) | include "lockstep.expression" }}
   {{- end }}
   {{- $part.conditions }}
 {{- end }}
@@ -88,7 +93,7 @@ spec:
     {{- end }}
     {{- if $part.rule.judgesNamespaces }}
     {{ eq $field "objectSelector" | ternary "resourceRules" "excludeResourceRules" }}:
-      - {apiGroups: [""], apiVersions: ["*"], operations: ["*"], scope: "*", resources: ["namespaces", "namespaces/*"]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: ["*"], scope: "*", resources: ["namespaces", "namespaces/*"]}
     {{- end }}
   {{- end }}
 {{- end }}

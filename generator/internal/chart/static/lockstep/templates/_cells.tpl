@@ -150,7 +150,7 @@ and its `without` is such a list too. Of the claimed names the cell keeps those 
   {{- $requirements := list }}
   {{- with index . 1 }}{{ $requirements = list (printf "{key: kubernetes.io/metadata.name, operator: NotIn, values: %s}" (toJson .)) }}{{ end }}
   {{- with index . 2 }}
-    {{- $names := toJson . | replace "," ", " | wrap 64 | indent 12 | trim }}
+    {{- $names := toJson . | replace "," ", " | wrap 64 | indent 10 | trim }}
     {{- $requirements = append $requirements (printf "{key: kubernetes.io/metadata.name, operator: In, values: %s}" $names) }}
   {{- end }}
   {{- range $key, $values := $selector.anyOf }}
@@ -165,7 +165,7 @@ and its `without` is such a list too. Of the claimed names the cell keeps those 
   {{- with $requirements }}
       matchExpressions:
     {{- range . }}
-        - {{ . }}
+      - {{ . }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{/* (context, rule, match.kinds): sets `resources`, in the form of a policy's own, and the parameters that follow. */}}
+{{/* (context, rule, its params, match.kinds): sets `resources`, in the form of a policy's own, and the parameters that follow. */}}
 {{- define "lockstep.readKinds" }}
   {{- $c := first . }}
   {{- $rule := index . 1 }}
@@ -79,6 +79,11 @@
       {{- $resources = append $resources (dict "group" .group "resource" (print .resource "/scale") "kindGroup" "autoscaling" "kind" "Scale" "operations" (list "UPDATE")) }}
     {{- end }}
   {{- end }}
+  {{- if has "rule_guardsScale" $policy.reads }}
+    {{- $guard := dict "path" (index . 2 | default dict).path "resources" list }}
+    {{- range $kinds }}{{ include "lockstep.guardSubresources" (list $c $rule $guard .) }}{{ end }}
+    {{- $resources = concat $resources $guard.resources }}
+  {{- end }}
   {{- $resources = concat $resources ($policy.resources | default list) }}
   {{- $requests := dict }}
   {{- range $resources }}
@@ -90,9 +95,48 @@
   {{- $outside := not (empty $own) }}
   {{- range $policy.resources }}{{ $outside = or $outside (has (print .resource "." .group | trimSuffix ".") $c.cluster.clusterScoped) (not (hasKey $c.cluster.resources .group)) }}{{ end }}
   {{- $_ := set $rule "mayBeClusterWide" $outside }}
+  {{- range $listed }}{{ $outside = or $outside (not .preset) }}{{ end }}
+  {{- $_ := set $rule "isNamespaced" (not $outside) }}
   {{- $_ := set $rule "resources" $resources }}
   {{- $_ := set $rule.params "rule_requests" $requests }}
   {{- $_ := set $rule.params "rule_podTemplates" $podTemplates }}
   {{- $_ := set $rule.params "rule_replicas" $replicas }}
   {{- include "lockstep.describeKinds" $rule }}
+{{- end }}
+
+{{/* (context, rule, guard, kind): adds to the guard's `resources` the subresources through which its `path` can change. */}}
+{{- define "lockstep.guardSubresources" }}
+  {{- $c := first . }}
+  {{- $rule := index . 1 }}
+  {{- $guard := index . 2 }}
+  {{- $kind := last . }}
+  {{- $path := print "/" ($guard.path | default list | join "/") "/" }}
+  {{- $builtIn := hasKey $c.cluster.resources $kind.group }}
+  {{- $ways := list }}
+  {{- /* The status of a built-in kind also takes changes to the metadata. */}}
+  {{- if or (hasPrefix "/status/" $path) (and $builtIn (hasPrefix "/metadata/" $path)) }}{{ $ways = list "status" }}{{ end }}
+  {{- $others := dict
+    "pods/resize" "^/spec/(containers/|initContainers/|resources/|$)"
+    "pods/ephemeralcontainers" "^/spec/(ephemeralContainers/|$)"
+    "pods/dynamic" "^/(spec|metadata)/"
+    "namespaces/finalize" "^/(metadata/|spec/)"
+    "certificatesigningrequests/approval" "^/(metadata/|status/(conditions/|$))" }}
+  {{- range $name, $paths := $others }}
+    {{- if and $builtIn (eq (dir $name) $kind.resource) (regexMatch $paths $path) }}{{ $ways = append $ways (base $name) }}{{ end }}
+  {{- end }}
+  {{- $new := dict "group" $kind.group "kindGroup" $kind.group "kind" $kind.kind "operations" (list "UPDATE") }}
+  {{- range $ways }}{{ $_ := set $guard "resources" (append $guard.resources (set (omit $new) "resource" (print $kind.resource "/" .))) }}{{ end }}
+
+  {{- $replicas := $builtIn | ternary list (list "spec" "replicas") }}
+  {{- range concat $c.cluster.workloads $c.workloads (list $kind) }}
+    {{- if and (eq .group $kind.group) (eq .kind $kind.kind) }}{{ $replicas = .noScale | empty | ternary (.replicas | default $replicas) list }}{{ end }}
+  {{- end }}
+  {{- if and $replicas $guard.path (hasPrefix $path (print "/" (join "/" $replicas) "/")) }}
+    {{- $scale := merge (dict "resource" (print $kind.resource "/scale") "kindGroup" "autoscaling" "kind" "Scale") (omit $new) }}
+    {{- $_ := set $guard "resources" (append $guard.resources $scale) }}
+    {{- $_ := set $rule.params "rule_guardsScale" true }}
+    {{- if $rule.labels }}
+      {{- include "lockstep.warning" (list $c (print $rule.key ".match.labels") (printf "a request to %s/scale has no labels, so it gets past this rule; choose by namespaces instead" $kind.resource)) }}
+    {{- end }}
+  {{- end }}
 {{- end }}

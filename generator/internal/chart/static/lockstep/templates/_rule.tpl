@@ -21,7 +21,7 @@
   {{- include "lockstep.readExemptUsers" (list $c $rule $exempt.users) }}
   {{- $_ := set $rule.params "rule_exemptGroups" ($exempt.groups | default list) }}
   {{- include "lockstep.readNamespaces" (list $c $rule $match ($exempt.namespaces | default list)) }}
-  {{- include "lockstep.readKinds" (list $c $rule $match.kinds) }}
+  {{- include "lockstep.readKinds" (list $c $rule $source.params $match.kinds) }}
   {{- $_ := merge $rule (dict "judgesNamespaces" false "judgesOthers" false) }}
   {{- range $rule.resources }}
     {{- $_ := set $rule (and (not .group) (splitList "/" .resource | first | eq "namespaces") | ternary "judgesNamespaces" "judgesOthers") true }}

@@ -93,6 +93,25 @@ Helm's 1 MiB.
   {{- $_ := set $cell "shared" (dict "rule_usualTier" $usual "rule_tiers" $quotas "rule_quotaKeys" (keys $keys | sortAlpha)) }}
 {{- end }}
 
+{{/*
+(params): sets rule_usualQuota, and gives each row of rule_tenants its whole quota, if there are few rows and all quotas have the
+same keys. A VAP then finds a value in one step.
+*/}}
+{{- define "lockstep.writeOutQuotas" }}
+  {{- $params := . }}
+  {{- $usual := get .rule_tiers .rule_usualTier }}
+  {{- $whole := and (le (len .rule_tenants) 32) (eq (len $usual) (len .rule_quotaKeys)) }}
+  {{- $rows := dict }}
+  {{- range $namespace, $row := $whole | ternary .rule_tenants dict }}
+    {{- $quota := merge (omit $row) (get $params.rule_tiers ($row.tier | default $params.rule_usualTier)) }}
+    {{- $whole = and $whole (eq (omit $quota "tier" | len) (len $usual)) }}
+    {{- $_ := set $rows $namespace $quota }}
+  {{- end }}
+  {{- if and $whole (lt (toJson $rows | len) 8000) }}
+    {{- $_ := set (set . "rule_tenants" $rows) "rule_usualQuota" $usual }}
+  {{- end }}
+{{- end }}
+
 {{/* (rule, cell, tier by namespace, own exception or nil) */}}
 {{- define "lockstep.tabulateExceptions" }}
   {{- $rule := first . }}
