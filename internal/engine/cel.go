@@ -73,7 +73,7 @@ func NewCEL(objects []*unstructured.Unstructured, opts ...Option) (*CEL, error) 
 		if i < 0 {
 			return nil, fmt.Errorf("binding %q names the missing policy %q", binding.Name, binding.Spec.PolicyName)
 		}
-		action, err := bindingAction(binding)
+		action, err := BindingAction(binding)
 		if err != nil {
 			return nil, err
 		}
@@ -175,7 +175,8 @@ func compileAll(policies []*validating.Policy, o options) ([]*celValidator, erro
 	return validators, errors.Join(errs...)
 }
 
-func bindingAction(binding *validating.PolicyBinding) (string, error) {
+// BindingAction gives the strongest of a binding's actions.
+func BindingAction(binding *validating.PolicyBinding) (string, error) {
 	switch actions := binding.Spec.ValidationActions; {
 	case slices.Contains(actions, registrationv1.Deny):
 		return Deny, nil

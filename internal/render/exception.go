@@ -58,7 +58,7 @@ func (e Exception) Selects(rule Rule, object *unstructured.Unstructured) bool {
 		return slices.Contains(names, name) || len(name) > cutLength && slices.Contains(names, name[:cutLength])
 	})
 	return slices.Contains(e.Rules, rule.Name) && (len(e.Names) == 0 || named) &&
-		(hasLabels(object.GetLabels(), e.Labels) || hasLabels(rule.templateLabels(object), e.Labels)) &&
+		(HasLabels(object.GetLabels(), e.Labels) || HasLabels(rule.templateLabels(object), e.Labels)) &&
 		(len(e.Containers) == 0 || slices.ContainsFunc(rule.containerNames(object), func(name string) bool { return slices.Contains(e.Containers, name) }))
 }
 

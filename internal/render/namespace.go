@@ -42,7 +42,7 @@ func (r *Resolved) Namespace(name string, namespaceLabels map[string]string) Nam
 		if matchesAny(tier.Namespaces, name) {
 			return Namespace{name, tierName, ByPattern, tier.Allowance}
 		}
-		if len(tier.NamespaceLabels) > 0 && hasLabels(namespaceLabels, tier.NamespaceLabels) {
+		if len(tier.NamespaceLabels) > 0 && HasLabels(namespaceLabels, tier.NamespaceLabels) {
 			found = Namespace{name, tierName, ByLabels, tier.Allowance}
 		}
 	}
@@ -58,7 +58,8 @@ func (r Rule) AppliesIn(namespace Namespace) bool {
 	return r.Everywhere || named || matchesAny(r.Patterns, namespace.Name) || slices.Contains(r.Tiers, namespace.Tier)
 }
 
-func hasLabels(have, want map[string]string) bool {
+// HasLabels reports whether one set of labels has all of another.
+func HasLabels(have, want map[string]string) bool {
 	return labels.ValidatedSetSelector(want).Matches(labels.Set(have))
 }
 

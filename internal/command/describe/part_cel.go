@@ -54,12 +54,11 @@ func bindingPart(object *unstructured.Unstructured, all []*unstructured.Unstruct
 		}
 	}
 
-	p := &part{object: all[i], action: engine.Audit}
-	if actions := binding.Spec.ValidationActions; slices.Contains(actions, registrationv1.Deny) {
-		p.action = engine.Deny
-	} else if slices.Contains(actions, registrationv1.Warn) {
-		p.action = engine.Warn
+	action, err := engine.BindingAction(&binding)
+	if err != nil {
+		return nil, err
 	}
+	p := &part{object: all[i], action: action}
 	// The chart writes an objectSelector only for the labels of a Namespace.
 	for _, match := range []*registrationv1.MatchResources{policy.Spec.MatchConstraints, binding.Spec.MatchResources} {
 		if match != nil {

@@ -123,7 +123,7 @@ func (x *exceptionPair) covers(wide, narrow render.Exception) bool {
 		return len(wide) == 0 || len(narrow) > 0 && !slices.ContainsFunc(narrow, func(item string) bool { return !slices.Contains(wide, item) })
 	}
 	switch {
-	case !within(narrow.Names, wide.Names) || !hasAll(narrow.Labels, wide.Labels),
+	case !within(narrow.Names, wide.Names) || !render.HasLabels(narrow.Labels, wide.Labels),
 		!within(narrow.Containers, wide.Containers) || !within(narrow.Validations, wide.Validations),
 		!wide.Ends.IsZero() && (narrow.Ends.IsZero() || narrow.Ends.After(wide.Ends)),
 		wide.AsIs && !narrow.AsIs:

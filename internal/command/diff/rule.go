@@ -71,17 +71,13 @@ func compareActions(p pair) []finding {
 	return nil
 }
 
-func hasAll(have, want map[string]string) bool {
-	return labels.ValidatedSetSelector(want).Matches(labels.Set(have))
-}
-
 func compareLabels(p pair) []finding {
 	before, after := p.before.Labels, p.after.Labels
 	f := finding{text: goes("match.labels", labels.Set(before).String(), labels.Set(after).String())}
-	if !hasAll(before, after) {
+	if !render.HasLabels(before, after) {
 		f.ways, f.guises = looser, []guise{{labels: before, ownLabels: true}}
 	}
-	if !hasAll(after, before) {
+	if !render.HasLabels(after, before) {
 		f.ways, f.guises = f.ways|tighter, append(f.guises, guise{labels: after, ownLabels: true})
 	}
 	if f.ways == 0 {
