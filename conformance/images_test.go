@@ -77,9 +77,10 @@ rules:
 			_, passes["pinned/tag"] = named.(reference.Digested)
 			passes["listed/tag"] = passes["pinned/tag"] || named.(reference.Tagged).Tag() != "latest"
 			passes["listed/registry"] = slices.ContainsFunc(prefixes, func(prefix string) bool {
-				// A prefix allows the image that is spelt as it is. A registry's name is the same in capitals, and a valid path has none.
+				// A prefix allows the image that it would name. A registry's name is the same in capitals, and a valid path has none.
+				itself, err := reference.ParseDockerRef(prefix)
 				name := strings.ToLower(name)
-				return image == prefix || name == prefix || strings.HasPrefix(name, strings.TrimSuffix(prefix, "/")+"/")
+				return err == nil && itself.String() == named.String() || name == prefix || strings.HasPrefix(name, strings.TrimSuffix(prefix, "/")+"/")
 			})
 			for validation, ok := range passes {
 				seen[fmt.Sprint(validation, " ", ok)]++
