@@ -85,6 +85,29 @@ func TestTheCRDDecidesAsTheVAPDoes(t *testing.T) {
 	}
 }
 
+// The VAP of such a guard also reads a Scale, which a CRD's rule never sees.
+func TestAGuardOnTheReplicaCount(t *testing.T) {
+	set, err := generator.Load()
+	require.NoError(t, err)
+	charts, err := set.ChartsWithTemplates("transition-guard")
+	require.NoError(t, err)
+	v, err := values.Parse("v", []byte(`rules: {guard: {policy: transition-guard, params: {path: [spec, replicas], to: ["0"]},
+  match: {kinds: [{group: example.com, kind: Widget, resource: widgets}]}}}`))
+	require.NoError(t, err)
+	bundle, err := render.Render(charts, v, render.Options{Engine: "rego"})
+	require.NoError(t, err)
+	definition := fmt.Appendf(nil, widgets, `{"type": "object", "properties": {"replicas": {"type": "integer"}}}`)
+	guarded, warnings, err := crd.Guards{Values: v, Rules: bundle.Rules, Rendered: bundle.Unstructured(), Compile: set.CRDRules}.Add("crd.json", definition)
+	require.NoError(t, err, warnings)
+
+	validator, structural := accept(t, guarded)
+	sized := func(n int) map[string]any { return widget(t, fmt.Sprintf(`, "spec": {"replicas": %d}`, n)).Object }
+	for replicas, refusals := range map[int]int{0: 0, 3: 1} {
+		problems, _ := validator.Validate(t.Context(), nil, structural, sized(replicas), sized(2), celconfig.RuntimeCELCostBudget)
+		assert.Len(t, problems, refusals, replicas)
+	}
+}
+
 func widget(t *testing.T, spec string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
 	require.NoError(t, json.Unmarshal([]byte(`{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "w", "namespace": "a"}`+spec+`}`), &object.Object))

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -100,6 +101,8 @@ type facts struct {
 	Resources map[string]map[string]string `json:"resources"`
 	// ClusterScoped lists those that live outside namespaces, each as RESOURCE.GROUP.
 	ClusterScoped []string `json:"clusterScoped"`
+	// WithStatus lists those that have a status, in the same way.
+	WithStatus []string `json:"withStatus"`
 }
 
 func kubernetesFacts() *facts {
@@ -112,8 +115,12 @@ func kubernetesFacts() *facts {
 		if builtin.ClusterScoped(kind.GroupKind) {
 			out.ClusterScoped = append(out.ClusterScoped, resource.String())
 		}
+		if slices.ContainsFunc(kind.Types, func(t reflect.Type) bool { _, found := t.FieldByName("Status"); return found }) {
+			out.WithStatus = append(out.WithStatus, resource.String())
+		}
 	}
 	slices.Sort(out.ClusterScoped)
+	slices.Sort(out.WithStatus)
 	for minor := newest; minor >= oldest; minor-- {
 		for name, on := range feature.Defaults(minor) {
 			if on {

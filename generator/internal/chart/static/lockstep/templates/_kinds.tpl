@@ -114,7 +114,8 @@
   {{- $builtIn := hasKey $c.cluster.resources $kind.group }}
   {{- $ways := list }}
   {{- /* The status of a built-in kind also takes changes to the metadata. */}}
-  {{- if or (hasPrefix "/status/" $path) (and $builtIn (hasPrefix "/metadata/" $path)) }}{{ $ways = list "status" }}{{ end }}
+  {{- $takesMetadata := has (print $kind.resource "." $kind.group | trimSuffix ".") $c.cluster.withStatus }}
+  {{- if or (hasPrefix "/status/" $path) (and $takesMetadata (hasPrefix "/metadata/" $path)) }}{{ $ways = list "status" }}{{ end }}
   {{- $others := dict
     "pods/resize" "^/spec/(containers/|initContainers/|resources/|$)"
     "pods/ephemeralcontainers" "^/spec/(ephemeralContainers/|$)"
