@@ -278,12 +278,21 @@ cases:
       - {name: an image volume with no reference, set: {$pod.spec.volumes: [{name: maps, image: {pullPolicy: Always}}]}, expect: allow}
 
   - name: excused as it is
-    values: {exceptions: {legacy: {rules: [images], namespaces: [images], asIs: true, reason: it was there first}}}
+    values:
+      exceptions:
+        legacy: {rules: [images], namespaces: [images], names: [server], asIs: true, reason: it was there first}
+        ended: {rules: [images], namespaces: [images], names: [other], containers: [game], until: 2020-03-01, reason: was moving}
     workloads: [Deployment]
     old: {set: {$image: busybox}}
     cases:
       - {name: restarts, set: {$pod.metadata.annotations.restartedAt: now}, expect: allow}
       - {name: gets no worse, set: {$image: alpine}, expect: deny, violations: [{rule: images, validation: registry, message: 'images: container "game" image "alpine" is docker.io/library/alpine; use one under example.com/games, docker.io/library/nginx, localhost:5000/'}]}
+      - name: a refusal that names no container mentions an ended exception for any
+        workloads: [BatchSandbox]
+        old: {set: {metadata.name: other, $image: example.com/games/server:1}}
+        set: {$pod.spec.volumes: [{name: maps, image: {reference: busybox}}]}
+        expect: deny
+        violations: [{validation: registry, message: 'images: volume "maps" image "busybox" is docker.io/library/busybox; use one under example.com/games, docker.io/library/nginx, localhost:5000/; the exception "ended" ended at 2020-03-02T00:00:00Z'}]
 
   - name: patches
     values: {workloads: [opensandbox]}
@@ -310,4 +319,12 @@ cases:
 
 equivalentMutants:
   - mutant: 'patchesOf(): size(podPatches) == 0 => false'
-    reason: the test only leaves out of a VAP what its rule does not use
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'lib/patchContainers: isCustom() => true', reason: *shortens}
+  - {mutant: 'lib/patchVolumes: isCustom() => true', reason: *shortens}
+  - {mutant: 'lib/joined(): size(b) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/endedExceptions: !hasEnds() => false', reason: *shortens}
+  - {mutant: 'lib/excused: "when" in params.rule.exceptionKeys => true', reason: *shortens}
+  - mutant: 'lib/excusedContainers(): e.startsWith("asIs:" + id + "/") => startsWith to contains'
+    reason: &prefix only the start of an entry can be "asIs:"
+  - {mutant: 'lib/endedFor(): (x + "/").startsWith("asIs:" + id + "/") => startsWith to contains', reason: *prefix}

@@ -16,6 +16,12 @@ values:
       policy: annotation-range
       match: {namespaces: [offset], labels: {judged: "true"}, kinds: [{group: "", kind: ConfigMap, resource: configmaps}, {group: apps, kind: Deployment, resource: deployments}]}
       params: {key: offset, max: -5}
+    jobs:
+      policy: annotation-range
+      match: {namespaces: [jobs], kinds: [{group: batch, kind: Job, resource: jobs}]}
+      params: {key: offset, max: -5}
+  exceptions:
+    nightly: {rules: [jobs], namespaces: [jobs], names: [nightly], reason: it runs late}
 
 kinds:
   - {<<: *bucket, version: v1beta1}
@@ -153,6 +159,16 @@ cases:
         expect: deny
         violations: *above
 
+  # The rule does not judge the Job's Pods, so none of them can be refused later.
+  - name: an exception for a CronJob
+    from: server
+    namespace: jobs
+    workloads: [Job]
+    set: {metadata.name: nightly-manual, metadata.annotations.offset: "-4"}
+    cases:
+      - {name: covers a Job started by hand, set: {metadata.ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: nightly, uid: "1", controller: true}]}, expect: allow}
+      - {name: but no other Job, expect: deny, violations: [{validation: range, message: 'jobs: annotation "offset" value -4 exceeds -5'}]}
+
 equivalentMutants:
   - mutant: 'number: value.startsWith("-") => startsWith to contains'
     reason: the number is used only for an integer, whose sign can only come first
@@ -160,3 +176,10 @@ equivalentMutants:
     reason: what is no integer counts as past every bound too
   - mutant: 'range message: number < params.min => < to <='
     reason: the minimum itself passes, and gets no message
+  - mutant: 'lib/namedExceptions: "cut" in params.rule.exceptionKeys => true'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUserPrefixes) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/isExemptUser(): size(params.rule.exemptUserPrefixes) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/makesLabelled: isCustom() => true', reason: *shortens}
+  - mutant: 'lib/isOutOfScope(): oldObject == null => false'
+    reason: an old object that is null has no labels; the test only saves work

@@ -172,3 +172,5 @@ equivalentMutants:
     reason: &line the path only picks the line that `check` reports
   - {mutant: 'claimPath: kind == "resource.k8s.io/ResourceClaim" => false', reason: *line}
   - {mutant: 'claimPath: kind == "resource.k8s.io/ResourceClaim" => == to !=', reason: *line}
+  - mutant: 'lib/isBuiltInWorkload(): params.rule.onlyWorkloads => true'
+    reason: a claim has no spec.template, so only a user's own policy, for workloads and another kind that has one, could tell

@@ -108,3 +108,21 @@ cases:
         set: {spec.maxUnavailable: 0}
         expect: deny
         violations: [{validation: max-unavailable, message: 'drains: maxUnavailable 0 blocks every drain; set at least 1; the exception "frozen" ended at 2020-03-02T00:00:00Z'}]
+
+  - name: past 100 exceptions, the one that has ended is not named
+    values:
+      exceptions: {
+        frozen: {rules: [drains], namespaces: [drains], until: 2020-03-01, reason: no drain until the move},
+        e0: &other {rules: [drains], namespaces: [drains], names: [other], reason: it has one replica},
+        e1: *other, e2: *other, e3: *other, e4: *other, e5: *other, e6: *other, e7: *other, e8: *other, e9: *other, e10: *other, e11: *other,
+        e12: *other, e13: *other, e14: *other, e15: *other, e16: *other, e17: *other, e18: *other, e19: *other, e20: *other, e21: *other, e22: *other,
+        e23: *other, e24: *other, e25: *other, e26: *other, e27: *other, e28: *other, e29: *other, e30: *other, e31: *other, e32: *other, e33: *other,
+        e34: *other, e35: *other, e36: *other, e37: *other, e38: *other, e39: *other, e40: *other, e41: *other, e42: *other, e43: *other, e44: *other,
+        e45: *other, e46: *other, e47: *other, e48: *other, e49: *other, e50: *other, e51: *other, e52: *other, e53: *other, e54: *other, e55: *other,
+        e56: *other, e57: *other, e58: *other, e59: *other, e60: *other, e61: *other, e62: *other, e63: *other, e64: *other, e65: *other, e66: *other,
+        e67: *other, e68: *other, e69: *other, e70: *other, e71: *other, e72: *other, e73: *other, e74: *other, e75: *other, e76: *other, e77: *other,
+        e78: *other, e79: *other, e80: *other, e81: *other, e82: *other, e83: *other, e84: *other, e85: *other, e86: *other, e87: *other, e88: *other,
+        e89: *other, e90: *other, e91: *other, e92: *other, e93: *other, e94: *other, e95: *other, e96: *other, e97: *other, e98: *other, e99: *other}
+    set: {spec.maxUnavailable: 0}
+    expect: deny
+    violations: [{validation: max-unavailable, message: 'drains: maxUnavailable 0 blocks every drain; set at least 1; its exception ended at 2020-03-02T00:00:00Z'}]

@@ -69,7 +69,7 @@ variables:
     private: true
     description: Those that have ended, which a refusal mentions.
     expression: |-
-      !hasEnds() ? [] : variables.labelledExceptions.filter(e, has(e.ends) && !has(e.only) && variables.hasClock && request_time() >= e.ends[0])
+      !hasEnds() ? [] : variables.labelledExceptions.filter(e, has(e.ends) && variables.hasClock && request_time() >= e.ends[0])
 
   - name: excused
     private: true

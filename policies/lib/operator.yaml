@@ -49,8 +49,8 @@ variables:
   - name: podPatches
     description: The `spec` of each patch that the controller merges into one of the Pods. A patch states only what differs.
     expression: |-
-      !isCustom() || !isListOfMappings(variables.statedPatches) ? []
-        : orNone(variables.statedPatches).map(patch, type(patch.?spec.orValue(dyn(null))) == map, patch.spec)
+      !isCustom() || type(variables.statedPatches) != list ? []
+        : variables.statedPatches.map(patch, type(patch) == map && type(patch.?spec.orValue(dyn(null))) == map, patch.spec)
 
   - name: patchedContainerLists
     private: true

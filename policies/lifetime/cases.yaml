@@ -113,3 +113,8 @@ cases:
       - {name: an existing Job is suspended, workloads: [Job], old: {set: {$deadline: 9000}}, set: {spec.suspend: true}, expect: allow}
 
   - {name: kinds with no end, workloads: [Deployment, CronJob, SandboxTemplate], expect: allow}
+
+equivalentMutants:
+  - mutant: 'lib/createdAt: [oldObject, object].exists(o, o.?met ... imestamp.orValue(dyn(null)) != null) => true'
+    reason: &stamped the API server stamps each object, at the time of its CREATE; only gator sees one with no stamp, and mutants run as VAPs
+  - {mutant: 'lib/createdAt: [oldObject, object].exists(o, o.?met ... imestamp.orValue(dyn(null)) != null) => exists to all', reason: *stamped}

@@ -152,3 +152,7 @@ cases:
           - {name: is suspended, set: {spec.operatingMode: Suspended}, expect: allow}
           - {name: cannot resume, set: {spec.operatingMode: Running}, expect: deny, violations: *automount}
           - {name: resumes once it is mended, set: {spec.operatingMode: Running, $automount: false}, expect: allow}
+
+equivalentMutants:
+  - mutant: 'lib/finalCapabilities(): size(params.rule.podDefaults) == 0 => false'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use

@@ -489,3 +489,9 @@ equivalentMutants:
   - mutant: 'isPicked(): size(addedPorts) > 0 => true'
     reason: &shortens the test only leaves out of a VAP what its rule does not use
   - {mutant: 'isPicked(): size(addedPorts) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/agonesSpec: isCustom() => true', reason: *shortens}
+  - {mutant: 'lib/addedPorts: !isCustom() => false', reason: *shortens}
+  - mutant: 'lib/addedPorts: !isCustom() || type(agonesSpec) != map => false'
+    reason: &unreadable reading the ports fails only in a list, and a preset's Pod template is then refused as unreadable; the test shortens the VAP
+  - {mutant: 'lib/addedPorts: !isCustom() || type(agonesSpec) != map => || to &&', reason: *unreadable}
+  - {mutant: 'lib/addedPorts: type(agonesSpec) != map => false', reason: *unreadable}

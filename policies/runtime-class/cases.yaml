@@ -7,11 +7,17 @@ values:
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
       params: {allowed: [gvisor, kata], required: false}
-    required: {policy: runtime-class, match: {namespaces: [required], kinds: [*sandbox]}, params: {allowed: [gvisor]}}
+    required:
+      policy: runtime-class
+      match:
+        namespaces: [required]
+        kinds: [*sandbox, {group: example.com, kind: Pod, resource: pods, podTemplate: [spec, template]}]
+      params: {allowed: [gvisor]}
     none: {policy: runtime-class, match: {namespaces: [none]}, params: {allowed: []}}
 
 kinds:
   - {<<: *sandbox, version: v1alpha1}
+  - {group: example.com, version: v1, kind: Pod}
 
 setup:
   - {apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: gvisor}, handler: runsc}
@@ -54,6 +60,10 @@ cases:
           - validation: class
             message: 'required: runtimeClassName is missing; use one of gvisor, or set templates: false in the rule if a LimitRange or webhook adds it'
       - {name: a null one, workloads: [BatchSandbox], set: {$class: null}, expect: deny, violations: *notInTemplate}
+      - name: another project's Pod kind has a template
+        from: {apiVersion: example.com/v1, kind: Pod, metadata: {name: server}, spec: {template: {spec: {containers: [{name: game}]}}}}
+        expect: deny
+        violations: *notInTemplate
       - {name: an old one without stops, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
       - name: of Pods only
@@ -98,6 +108,7 @@ cases:
     cases:
       - {name: an old one that cannot be read stops, old: {set: {$pod.spec: [game]}}, set: {spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has no template, unset: [spec.template], expect: allow}
+      - {name: an old one with no spec cannot gain an empty one, old: {unset: [$pod.spec]}, set: {$pod.spec: {}}, expect: deny, violations: *notInTemplate}
 
   - name: Pod defaults
     namespace: required
@@ -132,3 +143,45 @@ cases:
         set: {spec.shardPatches: [{spec: {runtimeClassName: gvisor}}, {spec: {runtimeClassName: runc}}]}
         expect: deny
         violations: [{rule: required, validation: class, message: 'required: runtimeClassName "runc" is not allowed; use one of gvisor'}]
+      - name: beside entries that are no patch
+        set: {spec.shardPatches: [null, [a], {spec: a}, {spec: {runtimeClassName: runc}}]}
+        expect: deny
+        violations: [{rule: required, validation: class, message: 'required: runtimeClassName "runc" is not allowed; use one of gvisor'}]
+      - {name: that are no list, set: {spec.shardPatches: none}, expect: allow}
+
+equivalentMutants:
+  - mutant: 'lib/shapeFaults: !isCustom() => false'
+    reason: &builtIn a built-in kind gives the same result without the test, which only saves work and shortens a VAP
+  - {mutant: 'lib/isStopped: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/isByController: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/rolls: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/startsPods: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/statedPatches: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/podPatches: !isCustom() => false', reason: *builtIn}
+  - {mutant: 'lib/keepsSpec: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/keepsOutline: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/changedContainers: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/keepsVolumes: isCustom() => true', reason: *builtIn}
+  - {mutant: 'lib/labelledTemplate(): isCustom() => true', reason: *builtIn}
+  - mutant: 'lib/isCustom(): size(params.rule.podTemplates) > 0 => true'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'lib/isCustom(): size(params.rule.podTemplates) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/podDefaults: size(params.rule.podDefaultsIn) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/isOutOfScope(): size(params.rule.labels) > 0 => true', reason: *shortens}
+  - {mutant: 'lib/isOutOfScope(): size(params.rule.labels) > 0 => > to >=', reason: *shortens}
+  - {mutant: 'lib/hasLabels: size(params.rule.labels) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/isPod: isTyped() => false', reason: *shortens}
+  - {mutant: 'lib/listIn(): isTyped() => false', reason: *shortens}
+  - {mutant: 'lib/isFinal: isTyped() && !params.rule.judgesScale => false', reason: *shortens}
+  - mutant: 'lib/rolls: [[object, oldObject].map(o, valueAt( ... , both[1], step.but)) : !keepsSpec)) => exists to all'
+    reason: the list has one item, and only gives it a name
+  - mutant: 'lib/isTyped(): isDecoded() => true'
+    reason: isDecoded is true in a VAP, and mutants run as VAPs
+  - mutant: 'lib/namespaceKey: params.rule.namespaceKey == ".*" => false'
+    reason: that pattern finds the whole name; the test only saves work
+  - mutant: 'lib/namespaceKey: params.rule.namespaceKey == ".*" => true'
+    reason: &thousands the key differs only past 1,000 tenants, which TestThousandsOfTenantsKeepTheirOwnDefaults covers
+  - {mutant: 'lib/namespaceKey: params.rule.namespaceKey == ".*" => == to !=', reason: *thousands}
+  - mutant: 'lib/keepsSpec: params.rule.isShipped => true'
+    reason: it is false only in a user's own policy
+  - {mutant: 'lib/podTemplate: !isBuiltInWorkload() => true', reason: *shortens}

@@ -24,6 +24,8 @@ values:
       quota: {requests.cpu: "12"}
     unguarded:
       quota: {pods: 100, requests.cpu: "100"}
+    small:
+      quota: {pods: 4, requests.cpu: "2"}
   tenants:
     team-a: {tier: standard}
     team-b: {tier: standard, quota: {pods: 48, limits.cpu: "6"}}
@@ -33,6 +35,8 @@ values:
     lab: {tier: special}
     trial: {tier: trial}
     free: {tier: unguarded}
+    solo: {tier: small}
+    closed: {tier: small, quota: {pods: 0}}
   rules:
     budget:
       policy: tenant-quota
@@ -41,17 +45,24 @@ values:
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
           - &fleet {group: example.com, kind: Fleet, resource: fleets, podTemplate: [spec, template], replicas: [spec, replicas]}
+          - &realm {group: example.com, kind: Realm, resource: realms, podTemplate: [spec, template]}
+          - &scale {group: example.com, kind: Scale, resource: scales, podTemplate: [spec, template]}
       # The cases about sums state only the values that they need.
       params: {templates: false}
       exempt: {users: [oncall], groups: [operators], namespaces: [team-c]}
     labelled:
       policy: tenant-quota
       match: {tiers: [trial], labels: {app: game}}
+    built-in:
+      policy: tenant-quota
+      match: {tiers: [small]}
 
 kinds:
   - {group: sandbox.opensandbox.io, version: v1alpha1, kind: Pool, podTemplate: [spec, template]}
   - {<<: *sandbox, version: v1alpha1}
   - {<<: *fleet, version: v1, clusterScoped: true}
+  - {<<: *realm, version: v1}
+  - {<<: *scale, version: v1}
   - {group: example.com, version: v1, kind: StatefulSet}
 
 namespaces:
@@ -182,6 +193,42 @@ cases:
         expect: deny
         violations: [{validation: pods, message: 'budget: 1 Pod exceeds the pods quota of 0'}]
       - {name: a quota of none takes no replicas, namespace: frozen, workloads: [Deployment], set: {spec.replicas: 0}, expect: allow}
+      - name: nor one on a scale from zero
+        namespace: frozen
+        workloads: [Deployment]
+        old: {set: {spec.replicas: 0}}
+        subresource: scale
+        set: {spec.replicas: 1}
+        expect: deny
+        violations: [{validation: pods, message: 'budget: 1 Pod exceeds the pods quota of 0'}]
+
+  # Such a rule has a shorter VAP, in which each tenant's quota is written out.
+  - name: with only built-in kinds and one tier
+    namespace: solo
+    workloads: [Deployment]
+    cases:
+      - {name: at the quota, set: {spec.replicas: 4, $requests.cpu: 500m}, expect: allow}
+      - name: a Pod above it
+        workloads: [Pod, Job, Deployment]
+        set: {$requests.cpu: 2001m}
+        expect: deny
+        violations: [{validation: compute, message: 'built-in: 1 Pod needs 2001m of requests.cpu, which exceeds the quota of 2'}]
+      - name: a template with no resources
+        unset: [$game.resources]
+        expect: deny
+        violations:
+          - validation: required-values
+            message: 'built-in: container "game" has no requests.cpu, which the quota requires; set it, or set templates: false in the rule if a LimitRange or webhook adds it'
+      - name: more than can be counted, even with no replicas
+        set: {spec.replicas: 0, $requests.cpu: 7E}
+        expect: deny
+        violations: [{rule: built-in, validation: required-values, error: true}]
+      - name: a tenant's own quota of none
+        namespace: closed
+        old: {set: {spec.replicas: 2}}
+        steps:
+          - {name: takes a scale to zero, subresource: scale, set: {spec.replicas: 0}, expect: allow}
+          - {name: but not back, subresource: scale, set: {spec.replicas: 1}, expect: deny, violations: [{validation: pods, message: 'built-in: 1 Pod exceeds the pods quota of 0'}]}
 
   - name: the effective demand
     workloads: [Deployment]
@@ -303,6 +350,10 @@ cases:
         set: {$game.resources: {requests: {memory: 1001M}}}
         expect: deny
         violations: [{validation: compute, message: 'budget: 2 replicas need 2002M of memory, which exceeds the quota of 2G'}]
+      - name: memory in Gi is given without binary units, as the quota is
+        set: {$game.resources: {requests: {memory: 1Gi}}}
+        expect: deny
+        violations: [{validation: compute, message: 'budget: 2 replicas need 2147483648 of memory, which exceeds the quota of 2G'}]
       - name: ephemeral-storage
         set: {$requests.ephemeral-storage: 1Ti}
         expect: deny
@@ -573,7 +624,7 @@ cases:
     values:
       tiers: {preview: {namespaces: ["pr-*"], quota: {pods: 2}}, silver: {namespaceLabels: {example.com/tier: silver}, quota: {pods: 3}}}
       tenants: {pr-listed: {tier: standard}}
-      rules: {labelled: null, budget: {match: {tiers: null}}}
+      rules: {labelled: null, built-in: null, budget: {match: {tiers: null}}}
     cases:
       - {name: at the quota of a pattern, namespace: pr-1, set: {spec.replicas: 2}, expect: allow}
       - name: past it
@@ -594,6 +645,12 @@ cases:
     cases:
       - {name: a pooled sandbox has none, unset: [spec.template], set: {spec.poolRef: warm, spec.replicas: 24}, expect: allow}
       - {name: no spec, unset: [spec], expect: allow}
+      - {name: a kind with no count has one Pod, workloads: [Realm], set: {spec.replicas: 2, $requests.cpu: 12001m}, expect: deny, violations: *podOver}
+      - name: also one that is named Scale
+        workloads: [Scale]
+        set: {$requests.cpu: 12001m}
+        expect: deny
+        violations: *podOver
       - {name: nulls, set: {$limits: null, $pod.spec.initContainers: null}, expect: allow}
       - name: a nonsense quantity
         set: {$requests.cpu: lots}
@@ -740,11 +797,6 @@ cases:
           - {name: cannot resume, set: {spec.pause: false}, expect: deny, violations: [{rule: budget, validation: compute, message: 'budget: 13 replicas need 13 of requests.cpu, which exceeds the quota of 12'}]}
 
 equivalentMutants:
-  - mutant: 'judgedClaimKeys: size(claimKeys) > 0 => true'
-    reason: &shortens the test only leaves the claims out of a VAP whose quotas have none
-  - {mutant: 'judgedClaimKeys: size(claimKeys) > 0 => > to >=', reason: *shortens}
-  - mutant: 'computeQuotas: key.startsWith("limits.") => startsWith to contains'
-    reason: only an extended resource can have that inside its name, and its request equals its limit
   - mutant: 'demands: !has(podSpec.resources) && !has(podSpec.overhead) => false'
     reason: the test only saves work
   - mutant: 'compute quota: podSpec == null => false'
@@ -756,3 +808,33 @@ equivalentMutants:
   - {mutant: 'lib/tenant: params.rule.tenantKey == ".*" => == to !=', reason: *thousands}
   - mutant: 'lib/formatAmount(): like.endsWith("i") => endsWith to contains'
     reason: a quantity has an i only at its end
+  - mutant: 'lib/quantityFaults: !isCustom() => false'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use
+  - {mutant: 'lib/replicaFaults: !isCustom() => false', reason: *shortens}
+  - {mutant: 'lib/defaultLimits: size(params.rule.defaultsIn) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/defaultRequests: size(params.rule.defaultsIn) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/supplied: !hasDefaults => false', reason: *shortens}
+  - {mutant: 'lib/isScale(): isTyped() => false', reason: *shortens}
+  - {mutant: 'lib/replicas: isTyped() => false', reason: *shortens}
+  - {mutant: 'lib/replicasReadable: isBuiltInWorkload() => false', reason: *shortens}
+  - mutant: 'lib/thousandths(): q.isGreaterThan(quantity("500u")) => true'
+    reason: &float a VAP has another body for this function, and mutants run as VAPs; TestPropertyDemandIsKubernetesOwn covers both
+  - {mutant: 'lib/thousandths(): q.isGreaterThan(quantity("500u")) => false', reason: *float}
+  - {mutant: 'lib/thousandths(): q.isGreaterThan(quantity("500u")) => isGreaterThan to isLessThan', reason: *float}
+  - {mutant: 'lib/thousandths(): q.isGreaterThan(quantity("500u")) => or equal', reason: *float}
+  - mutant: 'lib/formatAmount(): like.endsWith("i") => endsWith to contains (2)'
+    reason: a quantity has an i only at its end
+  - mutant: 'lib/peak(): size(initContainers) == 0 => false'
+    reason: with no init container there is no phase; the test only saves work
+  - mutant: 'lib/phases: s < i => < to <='
+    reason: a sidecar and a container that runs to completion are never at one position
+  - {mutant: 'lib/statedReplicas: isBuiltInWorkload() => false', reason: *shortens}
+  - {mutant: 'lib/isScale(): params.rule.judgesScale => true', reason: *shortens}
+  - mutant: 'lib/hasQuota(): size(params.rule.usualQuota) > 0 => false'
+    reason: &written the tier still has each key of a quota that is written out; the test only saves work
+  - {mutant: 'lib/hasQuota(): size(params.rule.usualQuota) > 0 => > to <', reason: *written}
+  - {mutant: 'lib/hardQuota(): size(params.rule.usualQuota) > 0 => false', reason: *written}
+  - {mutant: 'lib/hardQuota(): size(params.rule.usualQuota) > 0 => > to <', reason: *written}
+  - mutant: 'lib/isFinal: !params.rule.judgesScale => true'
+    reason: &noContainer a Scale has no container that could lack a value, so only a user's own policy could tell
+  - {mutant: 'lib/isFinal: !params.rule.judgesScale => no !', reason: *noContainer}

@@ -13,7 +13,7 @@ values:
         labels: {app: game, env: live}
         kinds:
           - &sandbox {group: sandbox.opensandbox.io, kind: BatchSandbox, resource: batchsandboxes, podTemplate: [spec, template], replicas: [spec, replicas]}
-      exempt: {users: [oncall, "system:serviceaccount:ci:*"], groups: [operators]}
+      exempt: {users: [oncall, "system:serviceaccount:ci:*", "robot:*"], groups: [operators]}
       params:
         requests: {min: {cpu: 100m, memory: 128Mi}, max: {cpu: 4}}
         limits: {max: {memory: 8Gi}}
@@ -109,6 +109,7 @@ paths:
   second: $pod.spec.containers.1
   init: $pod.spec.initContainers.0
   podLevel: $pod.spec.resources
+  scratch: $pod.spec.volumes.0
 
 cases:
   - name: bounds
@@ -471,6 +472,7 @@ cases:
         set: {spec.overhead.cpu: 501m}
         expect: deny
         violations: *podOver
+      - {name: also where nothing is requested, workloads: [BatchSandbox], unset: [$game.resources, $second.resources], set: {$pod.spec.overhead.cpu: 2001m}, expect: deny, violations: *podOver}
       - name: an old violator
         workloads: [Deployment]
         old: {set: {$requests.cpu: 3}}
@@ -597,6 +599,13 @@ cases:
         old: {set: {metadata.ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: server, uid: "1", controller: true}]}}
         set: {spec.replicas: 2}
         expect: allow
+      - name: but do not restart under it, where the rule has no custom kind
+        namespace: guest
+        workloads: [ReplicaSet]
+        old: {set: {metadata.ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: server, uid: "1", controller: true}]}}
+        set: *restart
+        expect: deny
+        violations: [{validation: limit-max, message: 'tiered: container "game" memory limit 10Gi exceeds 512Mi'}]
       - {name: lose the rule's label, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app], expect: allow}
       - {name: are not mended one value at a time, workloads: [Deployment], set: {$limits.memory: 8Gi}, expect: deny, violations: [*fiveCPUs, *tooLittle]}
       - {name: are mended, workloads: [Deployment], set: {$game.resources: *fitting}, expect: allow}
@@ -666,7 +675,9 @@ cases:
       - {name: is scaled up by an autoscaler, workloads: [Deployment], old: {}, subresource: scale, set: {spec.replicas: 2}, expect: allow}
       - {name: or by a custom kind's own, workloads: [BatchSandbox], old: {}, set: {spec.replicas: 2}, expect: allow}
       - {name: can stop, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+      - {name: a custom kind can stop half mended, workloads: [BatchSandbox], old: {}, set: {$limits.memory: 1Gi, spec.replicas: 0}, expect: allow}
       - {name: a pooled sandbox has none, workloads: [BatchSandbox], unset: [spec.template], expect: allow}
+      - {name: is refused with no replicas yet, workloads: [Deployment, BatchSandbox], set: {spec.replicas: 0}, expect: deny, violations: *omitted}
       - name: that a controller owns
         workloads: [Job, ReplicaSet, StatefulSet, BatchSandbox]
         set: &owned {metadata.ownerReferences: [{apiVersion: example.com/v1, kind: Operator, name: server, uid: "1", controller: true}]}
@@ -680,6 +691,7 @@ cases:
     workloads: [Deployment]
     values:
       tiers: {gold: {containerDefaults: {limits: {memory: 256Mi}, requests: {cpu: 100m}}}}
+      tenants: {cap: {tier: gold}}
       rules: {tiered: {params: {requests: {min: {cpu: 100m, memory: 1Mi}}, podRequests: {max: {cpu: 150m}}}}}
     cases:
       - {name: stand in for what a template omits, workloads: controllers, expect: allow}
@@ -692,6 +704,8 @@ cases:
         expect: deny
         violations: [{validation: limit-max, message: 'tiered: container "game" memory limit 256Mi, the default, is below its request; set at most 512Mi'}]
       - {name: unless it has a limit of its own, set: {$requests.memory: 257Mi, $limits.memory: 512Mi}, expect: allow}
+      - {name: a request above that is left to Kubernetes, namespace: cap, workloads: [BatchSandbox], set: {$requests.memory: 2Gi, $limits: {cpu: 1, memory: 1Gi}}, expect: allow}
+      - {name: in a rule whose namespaces all have them, namespace: cap, workloads: [BatchSandbox], set: {$limits.cpu: 1}, expect: allow}
       - name: count towards the Pod's request
         set: {$second: {name: chat, image: example.com/chat:1}}
         expect: deny
@@ -729,7 +743,7 @@ cases:
       rules: {cap: {help: ask the platform team}}
       exceptions:
         world: {rules: [cap], namespaces: [cap], names: [server], asIs: true, until: 2020-03-01, reason: it was there first}
-        game: {rules: [cap], namespaces: [cap], names: [one], containers: [game], until: "2020-03-01T18:00:00+02:00", reason: too large}
+        game: {rules: [cap], namespaces: [cap], names: [one], containers: [game, chat], until: "2020-03-01T18:00:00+02:00", reason: too large}
         proxy: {rules: [cap], namespaces: [cap], names: [two], containers: [proxy], until: 2020-03-01, reason: injected}
         requests: {rules: [cap], namespaces: [cap], names: [three], validations: [request-max], until: 2020-03-01, reason: busy}
         larger: {rules: [cap], namespaces: [cap], names: [four], params: {limits: {max: {memory: 16Gi}}}, until: 2020-03-01, reason: one shard}
@@ -792,6 +806,7 @@ cases:
       - {name: a null template, set: {spec.template: null, metadata.labels: {app: game, env: live}}, expect: allow}
       - {name: null containers, set: {$pod.spec.containers: null, $pod.spec.initContainers: null}, expect: allow}
       - {name: null resources, set: {$game.resources: null}, expect: deny, violations: *templateLacksBoth}
+      - {name: resources under a key that a container does not have, unset: [$game.resources], set: {$game.base.resources: *fitting}, expect: deny, violations: *templateLacksBoth}
       - {name: numbers, set: {$requests: {cpu: 0.1, memory: 134217728}, $limits.memory: 8589934592}, expect: allow}
       - name: a number out of bounds
         set: {$limits.memory: 8589934593}
@@ -820,12 +835,14 @@ cases:
             violations: &inPod [{validation: readable, message: 'game: the Pod template is not well formed: each request and limit of the Pod must be a quantity, such as 500m or 2Gi'}]
           - {name: in the overhead, set: {$pod.spec.overhead.cpu: lots}, expect: deny, violations: *inPod}
       - {name: a request of zero is a quantity, set: {$requests.ephemeral-storage: 0}, expect: allow}
+      - {name: a request above the Pod's limit is left to Kubernetes, unset: [$limits], set: {$podLevel.limits.memory: 128Mi}, expect: allow}
       - name: containers that are no list
         namespace: cap
         set: {$pod.spec.containers: game}
         expect: deny
         violations: &noList [{validation: readable, message: 'cap: the Pod template is not well formed: containers must be a list of containers'}]
       - {name: or a list of names, namespace: cap, set: {$pod.spec.containers: [game]}, expect: deny, violations: *noList}
+      - {name: or with a name among them, namespace: cap, set: {$second: chat}, expect: deny, violations: *noList}
       - name: an exception for that alone excuses nothing else
         values: {exceptions: {odd: {rules: [game], namespaces: [game], validations: [readable], reason: the operator mends it}}}
         set: {$limits.cpu: lots, $limits.memory: 10Gi}
@@ -846,6 +863,7 @@ cases:
         expect: deny
         violations: &noMapping [{validation: readable, message: 'cap: the Pod template is not well formed: it and its spec must be mappings'}]
       - {name: a spec that is text, namespace: cap, set: {$pod.spec: game}, expect: deny, violations: *noMapping}
+      - {name: a template that is text, namespace: cap, set: {spec.template: game}, expect: deny, violations: *noMapping}
       - name: an old one with a list for a mapping scales to zero
         cases:
           - {name: its labels, old: {set: {$pod.metadata.labels: [app, game]}}, set: {spec.replicas: 0}, expect: allow}
@@ -855,13 +873,25 @@ cases:
         old: {set: {$pod.spec.containers: game}}
         set: {spec.replicas: 0}
         expect: allow
+      - name: an old violator with a count that is no number is relabelled
+        offline: the scale subresource makes the API server check the replica count
+        old: {set: {spec.replicas: many, $limits.memory: 10Gi}}
+        set: {metadata.labels.state: draining}
+        expect: allow
+      - name: and is written back with an empty mapping
+        namespace: cap
+        from: bare
+        old: {set: {$pod.spec.containers: game}, unset: [$pod.metadata]}
+        set: {$pod.metadata: {}}
+        expect: allow
+      - {name: a good one is not spoilt as it stops, namespace: cap, old: {}, set: {$pod.spec.containers: game, spec.replicas: 0}, expect: deny, violations: *noList}
 
   - name: scope
     set: {$limits.memory: 10Gi}
     cases:
       - {name: another namespace, namespace: elsewhere, expect: allow}
       - {name: no labels, workloads: [Pod, Deployment], unset: [$pod.metadata.labels.app, $pod.metadata.labels.env], expect: allow}
-      - {name: one label of two, workloads: [Pod, Deployment], set: {$pod.metadata.labels.env: test}, expect: allow}
+      - {name: one label of two, workloads: [Pod, Deployment, BatchSandbox], set: {$pod.metadata.labels.env: test}, expect: allow}
       - name: labels on the controller alone
         workloads: [Deployment, CronJob]
         unset: [$pod.metadata.labels.app]
@@ -872,6 +902,7 @@ cases:
       - {name: an exempt user, user: oncall, expect: allow}
       - {name: a user with an exempt prefix, user: "system:serviceaccount:ci:deployer", expect: allow}
       - {name: not one with a longer word there, user: "system:serviceaccount:cid:deployer", expect: deny, violations: [*tenGi]}
+      - {name: nor one that has it further on, user: "oidc:system:serviceaccount:ci:deployer", expect: deny, violations: [*tenGi]}
       - {name: an exempt group, groups: [developers, operators], expect: allow}
       - {name: another group, groups: [developers], expect: deny, violations: [*tenGi]}
       - {name: a user named as the group, user: operators, groups: [oncall], expect: deny, violations: [*tenGi]}
@@ -1030,16 +1061,17 @@ cases:
         acme: {rules: [small], namespaces: [excepted], labels: {acme: "true", tier: old}, reason: bought}
         proxy: {rules: [small], namespaces: [excepted], containers: [proxy], reason: injected}
         busy: {rules: [small], namespaces: [except-cpu], validations: [request-max], reason: busy}
+        trials: {rules: [small], namespaces: ["except-trial-*"], reason: short-lived}
         ended: {rules: [small], namespaces: [except-ended], until: 2020-03-01, reason: was moving}
         running: {rules: [small], namespaces: [except-running], until: 2200-03-01, reason: is moving}
         worlds: {rules: [small], namespaces: [except-worlds], params: {limits: {max: {memory: 2Gi}}}, reason: one shard each}
-        small-world: {rules: [small], namespaces: [except-worlds], names: [free], reason: a waiver wins}
+        small-world: {rules: [small], namespaces: [except-worlds, except-both], names: [free], reason: a waiver wins}
         sidecar: {rules: [small], namespaces: [except-sidecar], containers: [proxy], params: {limits: {max: {memory: 2Gi}}}, reason: injected}
         named-pilot: {rules: [small], namespaces: [except-pilot], names: [server], action: warn, reason: not announced}
         long: {rules: [small], namespaces: [except-long], names: [a-fleet-with-a-name-of-fifty-two-characters-in-total, xa-fleet-with-a-name-of-fifty-two-characters-in-total-or-more], reason: cut short}
         short: {rules: [small], namespaces: [except-long], names: [short], reason: not cut}
         cpu: {rules: [small], namespaces: [except-both], params: {requests: {max: {cpu: 4}}}, reason: busy}
-        memory: {rules: [small], namespaces: [except-both], names: [server], params: {limits: {max: {memory: 2Gi}}}, reason: large}
+        memory: {rules: [small], namespaces: [except-both], names: [server], params: {limits: {max: {memory: 2Gi}}}, until: 2200-03-01, reason: large}
         tight: {rules: [small], namespaces: [except-tight], params: {limits: {max: {memory: 2Gi}}, requests: {max: {cpu: 100m}}}, reason: a trade}
         half: {rules: [small], namespaces: [except-half], validations: [limit-max], params: {limits: {max: {memory: 2Gi}}}, reason: large}
         pilot: {rules: [small], tiers: [silver], action: warn, reason: not announced}
@@ -1055,6 +1087,7 @@ cases:
         set: {$limits.memory: 1Gi, metadata.name: legacy}
         expect: deny
         violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - {name: namespaces by pattern, namespace: except-trial-1, set: {$limits.memory: 1Gi}, expect: allow}
       - {name: its ReplicaSet, workloads: [ReplicaSet], set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: legacy, uid: "1", controller: true}]}, expect: allow}
       - {name: its ReplicaSet's Pod, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-abc, uid: "1", controller: true}], metadata.labels.pod-template-hash: abc}, expect: allow}
       - {name: the same without the label, set: {$limits.memory: 1Gi, metadata.ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: legacy-7d9c5b6f4, uid: "1", controller: true}]}, expect: allow}
@@ -1074,6 +1107,9 @@ cases:
           - {name: in the workload's own name, set: {metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: xa-fleet-with-a-name-of-fifty-two-characters-in-total-or-mb9zqw, uid: "1", controller: true}]}, expect: allow}
           - name: not another workload's that starts alike
             set: {metadata.ownerReferences: [{apiVersion: agones.dev/v1, kind: GameServer, name: a-fleet-with-a-name-of-fifty-two-characters-in-total-minerb9zqw, uid: "1", controller: true}]}
+            expect: deny
+            violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+          - name: nor a Pod that nothing controls
             expect: deny
             violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
       - name: not another ReplicaSet's Pod
@@ -1144,6 +1180,14 @@ cases:
         set: {$limits.memory: 1Gi}
         expect: deny
         violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
+      - name: whose refusal therefore mentions no end
+        namespace: except-ended
+        features: [inPlaceResize]
+        old: {set: {$limits.memory: 512Mi, $requests.memory: 1Mi}}
+        subresource: resize
+        set: {$limits.memory: 1Gi}
+        expect: deny
+        violations: [{validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}]
       - {name: afterwards the workload can stop, namespace: except-ended, workloads: [Deployment], old: {set: {$limits.memory: 1Gi}}, set: {spec.replicas: 0}, expect: allow}
       - {name: its last second, namespace: except-running, now: "2200-03-01T23:59:59Z", set: {$limits.memory: 1Gi}, expect: allow}
       - name: the next
@@ -1189,6 +1233,7 @@ cases:
             violations:
               - {validation: limit-max, message: 'small: container "game" memory limit 1Gi exceeds 512Mi'}
               - {validation: request-max, message: 'small: container "game" cpu request 2 exceeds 1'}
+          - {name: a waiver wins over both, set: {$limits.memory: 3Gi, $requests.cpu: 8, metadata.name: free}, expect: allow}
       - {name: a waiver wins over them, namespace: except-worlds, set: {$limits.memory: 3Gi, metadata.name: free}, expect: allow}
       - {name: other params for a container, namespace: except-sidecar, set: {$limits.memory: 512Mi, $second: *proxy}, expect: allow}
       - name: not for its neighbour
@@ -1245,7 +1290,7 @@ cases:
       metadata: {name: arena, namespace: arena}
       spec:
         containers: [{name: game, image: "example.com/game:1", resources: {requests: {cpu: "0.5"}, limits: {memory: 16Gi}}}]
-        volumes: [{name: scratch, emptyDir: {sizeLimit: 0.5Gi}}]
+        volumes: [{name: scratch, emptyDir: {medium: Memory, sizeLimit: 0.5Gi}}]
     cases:
       - name: an existing Fleet
         workloads: [Fleet]
@@ -1260,7 +1305,19 @@ cases:
           - {name: cannot roll by a request, set: {$pod.spec.containers.0.resources.requests.cpu: 501m}, expect: deny, violations: *big}
           - {name: cannot roll by a new request, set: {$pod.spec.containers.0.resources.requests.memory: 1Gi}, expect: deny, violations: *big}
           - {name: cannot roll by losing a request, unset: [$pod.spec.containers.0.resources.requests.cpu], expect: deny, violations: *big}
+          - {name: cannot roll by trading it for another, set: {$requests: {memory: "0.5"}}, expect: deny, violations: *big}
+          - {name: cannot roll by a null for its requests, set: {$requests: null}, expect: deny, violations: *big}
+          - {name: cannot roll by requests for a null, old: {set: {$requests: null}}, set: {$requests: {cpu: 1}}, expect: deny, violations: *big}
+          - {name: cannot roll by a resource claim, set: {$game.resources.claims: [{name: gpu}]}, expect: deny, violations: *big}
+          - name: cannot roll by resources that are text
+            set: {$podLevel: some}
+            expect: deny
+            violations: [{validation: readable, message: 'arena: the Pod template is not well formed: each request and limit of the Pod must be a quantity, such as 500m or 2Gi'}]
           - {name: cannot roll by a volume's size, set: {$pod.spec.volumes.0.emptyDir.sizeLimit: 1Gi}, expect: deny, violations: *big}
+          - {name: cannot roll by a size that is no quantity, set: {$scratch.emptyDir.sizeLimit: lots}, expect: deny, violations: *big}
+          - {name: cannot roll by mending one, old: {set: {$scratch.emptyDir.sizeLimit: lots}}, set: {$scratch.emptyDir.sizeLimit: 1Gi}, expect: deny, violations: *big}
+          - {name: cannot roll by a volume's type, set: {$scratch: {name: scratch, configMap: {name: maps}}}, expect: deny, violations: *big}
+          - {name: cannot roll by a second type, set: {$scratch.configMap.name: maps}, expect: deny, violations: *big}
           - {name: cannot roll by losing a volume, unset: [$pod.spec.volumes], expect: deny, violations: *big}
           - name: scales down and is respelt
             set:
@@ -1272,6 +1329,21 @@ cases:
               $pod.spec.containers.0.env: []
               $pod.spec.volumes.0.emptyDir.sizeLimit: 512Mi
             expect: allow
+          - {name: is respelt in a volume alone, set: {$scratch.emptyDir.sizeLimit: 512Mi}, expect: allow}
+          - {name: is respelt beside a null, old: {set: {$requests: null}}, set: {$limits.memory: 16384Mi}, expect: allow}
+          - name: is respelt in two containers
+            old: {set: {$second: {name: chat, image: "example.com/chat:1", resources: {limits: {memory: 0.5Gi}}}}}
+            set: {$requests.cpu: 500m, $second.resources.limits.memory: 512Mi}
+            expect: allow
+          - name: that uses a name twice
+            cases:
+              - {name: is respelt, old: {set: {$second: &twin {name: game, resources: {limits: {memory: 16Gi}}}}}, set: {$requests.cpu: 500m}, expect: allow}
+              - {name: cannot roll by one container, old: {set: {$pod.spec.containers: [*twin, *twin]}}, set: {$second.image: a}, expect: deny, violations: *big}
+              - name: cannot roll by one volume
+                old: {set: {$pod.spec.volumes: [{name: tmp, emptyDir: {}}, {name: tmp, emptyDir: {}}]}}
+                set: {$scratch.emptyDir.medium: Memory}
+                expect: deny
+                violations: *big
           - name: cannot roll while it is respelt
             set: {spec.template.metadata.annotations.at: now, $pod.spec.containers.0.resources.requests.cpu: 500m}
             expect: deny
@@ -1281,6 +1353,8 @@ cases:
             offline: the controller's service account does not exist
             cases:
               - {name: with fewer replicas, set: {spec.replicas: 5, $pod.spec.containers.0.stdin: false}, expect: allow}
+              - {name: respelt as well, set: {$requests.cpu: 500m, $game.stdin: false}, expect: allow}
+              - {name: with an annotation in its template, set: {spec.template.metadata.annotations.at: now}, expect: allow}
               - {name: but not with more, set: {spec.replicas: 11}, expect: deny, violations: *big}
 
       - name: labels that a controller gives
@@ -1288,6 +1362,7 @@ cases:
         cases:
           - {name: copied, namespace: titled, set: {spec.template.metadata.labels.title: x}, expect: deny, violations: [{rule: titled, validation: limit-max, message: 'titled: container "game" memory limit 16Gi exceeds 8Gi'}]}
           - {name: others copied, namespace: titled, set: {spec.template.metadata.labels.title: z}, expect: allow}
+          - {name: a list copied, namespace: titled, set: {spec.template.metadata.labels: [title]}, expect: allow}
           - {name: added, namespace: servers, expect: deny, violations: [{rule: servers, validation: limit-max, message: 'servers: container "game" memory limit 16Gi exceeds 8Gi'}]}
           - {name: not added by another kind, namespace: servers, workloads: [Rollout], expect: allow}
 
@@ -1297,6 +1372,7 @@ cases:
         cases:
           - {name: is paused, set: {spec.paused: true}, expect: allow}
           - {name: cannot evict its Pods, set: {spec.restartAt: "2030-01-01T00:00:00Z"}, expect: deny, violations: *big}
+          - {name: nor clear the time of that, old: {set: {spec.restartAt: "2030-01-01T00:00:00Z"}}, unset: [spec.restartAt], expect: deny, violations: *big}
 
       - name: an existing GameServerSet of OpenKruise Game
         workloads: [GameServerSet]
@@ -1324,6 +1400,19 @@ cases:
           - {name: cannot change inside it, set: {spec.game.map: desert}, expect: deny, violations: *big}
           - {name: falls asleep with such a change, set: {spec.game.map: desert, spec.mode: Asleep}, expect: allow}
           - {name: cannot wake, set: {spec.mode: Awake}, expect: deny, violations: *big}
+
+      - name: an existing Shard's template is changed
+        workloads: [Shard]
+        cases:
+          - {name: under a Realm, old: {set: {metadata.ownerReferences: [&realm {apiVersion: example.com/v1, kind: Realm, name: north, uid: u, controller: true}]}}, set: {spec.game.map: desert}, expect: allow}
+          - {name: under a kind that is not listed, old: {set: {metadata.ownerReferences: [{<<: *realm, kind: Operator}]}}, set: {spec.game.map: desert}, expect: deny, violations: *big}
+
+      - name: an existing Realm
+        workloads: [Realm]
+        old: {}
+        cases:
+          - {name: changes its Pods' spec outside rollsOn, set: {$pod.spec.subdomain: realms}, expect: allow}
+          - {name: cannot change it inside, set: {$pod.spec.hostname: other}, expect: deny, violations: *big}
 
       - name: a missing limit
         cases:
@@ -1357,11 +1446,6 @@ cases:
             violations: [{rule: arena, validation: limit-max, message: 'arena: container "fetch" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
 
 equivalentMutants:
-  - mutant: 'outgrowsDefault(): size(defaultRequests) > 0 => true'
-    reason: &invalid Kubernetes refuses a request above a stated limit before any rule sees it
-  - {mutant: 'outgrowsDefault(): size(defaultRequests) > 0 => > to >=', reason: *invalid}
-  - {mutant: 'outgrowsDefault(): limitOf(c, resource) == null => true', reason: *invalid}
-  - {mutant: 'outgrowsDefault(): size(defaultRequests) > 0 && limitOf(c, resource) == null => && to ||', reason: *invalid}
   - mutant: 'lib/namedExceptions: !("names" in params.rule.exceptionKeys) => false'
     reason: &shortens the test only leaves out of a VAP what its rule does not use
   - {mutant: 'lib/labelledExceptions: !("labels" in params.rule.exceptionKeys) => false', reason: *shortens}
@@ -1378,3 +1462,7 @@ equivalentMutants:
     reason: no shipped policy judges a subresource that is created, or one that has a Pod template
   - mutant: 'lib/hasClock: request.operation == "UPDATE" => true'
     reason: no shipped policy judges a DELETE or a CONNECT
+  - mutant: 'lib/excused: e.when.exists(w, w in params.rule.passing) => exists to all'
+    reason: the chart puts one text in the list
+  - {mutant: 'lib/containersWithPatches: isCustom() => true', reason: *shortens}
+  - {mutant: 'lib/baseOf(): isCustom() => true', reason: *shortens}

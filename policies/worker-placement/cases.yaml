@@ -362,3 +362,5 @@ equivalentMutants:
     reason: nothing is in an empty list; the test only lets a rule without one lose this code
   - mutant: 'tolerations: size(params.tolerations) > 0 => > to >='
     reason: nothing is in an empty list; the test only lets a rule without one lose this code
+  - mutant: 'lib/finalTolerations(): size(params.rule.podDefaults) == 0 => false'
+    reason: &shortens the test only leaves out of a VAP what its rule does not use

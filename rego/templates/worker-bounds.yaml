@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds each container's requests and limits, and the whole Pod's request.
-    lockstep/digest: d7bef82e86139a24
+    lockstep/digest: b43462a08a0a8daf
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -325,8 +325,8 @@ spec:
       ri8a{not rhzd}else{rr2x}
       rr2x{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])
@@ -340,8 +340,9 @@ spec:
       r41d=A{A:=[{"base":array.concat(B,[null])[0],"name":name_of(C),"resources":cel.field(C,"resources")}|C:=rjz4[_];D:=rmkr("new");is_array(D);E:=[F|F:=D[_];rw3x(F)!=r9uj(C)];B:=[G|count(E)<count(D);G:=D[_];H:=rw3x(G);I:=r9uj(C);not H!=I];(count(B)+count(E))==count(D)];count(A)==count(rjz4)}
       rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
       rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
       rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
       rw3x(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: ffcbe481a41f0edd
+    lockstep/digest: eec2abdd5cff5a70
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -229,8 +229,9 @@ spec:
       rpza=ru7y[0]{count(ru7y)>0}else=r9c1("new").nodeSelector[input.parameters.label]{count(ru7y)<=0}else=A{count(ru7y)<=0;cel.lacks(cel.field(r9c1("new"),"nodeSelector"),input.parameters.label);cel.field(object.get(rcvj,"nodeSelector",null),input.parameters.label,A)}
       ru7y=A{patched("nodeSelector",B);C:=[D|D:=B[_];rajo(D)==input.parameters.value];A:=[E[input.parameters.label]|count(C)<count(B);E:=B[_];rajo(E)!=input.parameters.value];(count(A)+count(C))==count(B)}
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       rajo(A)=B{B:=A[input.parameters.label]}else=input.parameters.value{cel.lacks(A,input.parameters.label)}
       rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
       rwv1{not is_pod;rxuf}
@@ -297,8 +298,8 @@ spec:
       rqil{not rhzd}else{r7c7}
       r7c7{input.review.operation=="UPDATE";rdai}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])

@@ -21,24 +21,21 @@ tests:
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
 - cases:
   - assertions:
+    - violations: 1
+    - message: '^required: runtimeClassName is missing; use one of gvisor, or set
+        templates: false in the rule if a LimitRange or webhook adds it$'
+      violations: 1
+    name: a template that nothing validates / an old one with no spec cannot gain
+      an empty one [BatchSandbox]
+    object: requests/a-template-that-nothing-validates-an-old-one-with-no-spec-cannot-gain-an-empty-o.yaml
+  - assertions:
+    - violations: 0
+    name: a class is required by default / with it [Pod]
+    object: requests/a-class-is-required-by-default-with-it-pod.yaml
+  - assertions:
     - violations: 0
     name: a class is required by default / an old one without stops [Deployment]
     object: requests/a-class-is-required-by-default-an-old-one-without-stops-deployment.yaml
   constraint: constraints/required.yaml
   name: required
-  template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml
-- cases:
-  - assertions:
-    - violations: 1
-    - message: '^runtime: runtimeClassName "runc" is not allowed; use one of gvisor,
-        kata$'
-      violations: 1
-    name: an old violator / cannot restart [Deployment]
-    object: requests/an-old-violator-cannot-restart-deployment.yaml
-  - assertions:
-    - violations: 0
-    name: every kind / a listed class [Pod]
-    object: requests/every-kind-a-listed-class-pod.yaml
-  constraint: constraints/runtime.yaml
-  name: runtime
   template: ../../../charts/lockstep-templates/charts/compiled/policies/runtime-class.yaml

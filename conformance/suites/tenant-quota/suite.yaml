@@ -56,12 +56,16 @@ tests:
 - cases:
   - assertions:
     - violations: 1
-    - message: '^budget: container "game" has no limits\.cpu, which the quota requires;
-        set it, or set templates: false in the rule if a LimitRange or webhook adds
-        it$'
+    - message: '^built-in: container "game" has no requests\.cpu, which the quota
+        requires; set it, or set templates: false in the rule if a LimitRange or webhook
+        adds it$'
       violations: 1
-    name: values that the quota requires / a limit is missing [Deployment]
-    object: requests/values-that-the-quota-requires-a-limit-is-missing-deployment.yaml
-  constraint: constraints/budget_2.yaml
-  name: budget
+    name: with only built-in kinds and one tier / a template with no resources [Deployment]
+    object: requests/with-only-built-in-kinds-and-one-tier-a-template-with-no-resources-deployment.yaml
+  - assertions:
+    - violations: 0
+    name: with only built-in kinds and one tier / at the quota [Deployment]
+    object: requests/with-only-built-in-kinds-and-one-tier-at-the-quota-deployment.yaml
+  constraint: constraints/built-in.yaml
+  name: built-in
   template: ../../../charts/lockstep-templates/charts/compiled/policies/tenant-quota.yaml

@@ -22,6 +22,7 @@ spec:
     - {apiGroups: [""], kinds: ["Pod","ReplicationController"]}
     - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
     - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
+    - {apiGroups: ["example.com"], kinds: ["Pod"]}
     - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["required"]
   parameters:
@@ -31,6 +32,6 @@ spec:
     "rule_exemptUsers": []
     "rule_labels": []
     "rule_name": "required"
-    "rule_podTemplates": {"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_podTemplates": {"example.com/Pod":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox /pods/dynamic"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod","UPDATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Pod /pods/dynamic"}

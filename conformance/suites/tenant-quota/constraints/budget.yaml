@@ -25,7 +25,7 @@ spec:
     - {apiGroups: ["apps"], kinds: ["DaemonSet","Deployment","ReplicaSet","StatefulSet"]}
     - {apiGroups: ["autoscaling"], kinds: ["Scale"]}
     - {apiGroups: ["batch"], kinds: ["CronJob","Job"]}
-    - {apiGroups: ["example.com"], kinds: ["Fleet"]}
+    - {apiGroups: ["example.com"], kinds: ["Fleet","Realm","Scale"]}
     - {apiGroups: ["sandbox.opensandbox.io"], kinds: ["BatchSandbox"]}
     namespaces: ["frozen","lab","plain","team-a","team-b"]
   parameters:
@@ -33,10 +33,10 @@ spec:
     "rule_exemptUsers": ["oncall"]
     "rule_labels": []
     "rule_name": "budget"
-    "rule_podTemplates": {"example.com/Fleet":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
+    "rule_podTemplates": {"example.com/Fleet":["spec","template"],"example.com/Realm":["spec","template"],"example.com/Scale":["spec","template"],"sandbox.opensandbox.io/BatchSandbox":["spec","template"]}
     "rule_quotaKeys": ["claims.storageclass.storage.k8s.io/requests.storage","count/persistentvolumeclaims","count/pods","cpu","ephemeral-storage","fast.storageclass.storage.k8s.io/persistentvolumeclaims","fast.storageclass.storage.k8s.io/requests.storage","hugepages-2Mi","limits.cpu","limits.memory","memory","persistentvolumeclaims","pods","requests.cpu","requests.example.com/gpu","requests.limits.example.com/slots","requests.memory","requests.storage","services"]
     "rule_replicas": {"/ReplicationController":["spec","replicas"],"apps/Deployment":["spec","replicas"],"apps/ReplicaSet":["spec","replicas"],"apps/StatefulSet":["spec","replicas"],"example.com/Fleet":["spec","replicas"],"sandbox.opensandbox.io/BatchSandbox":["spec","replicas"]}
-    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Fleet","UPDATE":"/ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox sandbox.opensandbox.io/batchsandboxes/scale example.com/Fleet example.com/fleets/scale /pods/resize /pods/dynamic"}
+    "rule_requests": {"CREATE":"/Pod /ReplicationController apps/DaemonSet apps/Deployment apps/ReplicaSet apps/StatefulSet batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox example.com/Fleet example.com/Realm example.com/Scale","UPDATE":"/ReplicationController /replicationcontrollers/scale apps/DaemonSet apps/Deployment apps/deployments/scale apps/ReplicaSet apps/replicasets/scale apps/StatefulSet apps/statefulsets/scale batch/CronJob batch/Job sandbox.opensandbox.io/BatchSandbox sandbox.opensandbox.io/batchsandboxes/scale example.com/Fleet example.com/fleets/scale example.com/Realm example.com/Scale /pods/resize /pods/dynamic"}
     "rule_tenantKey": ".*"
     "rule_tenants": {"frozen":{"pods":"0"},"lab":{"tier":"special"},"plain":{"tier":"simple"},"team-b":{"limits.cpu":"6","pods":"48"}}
     "rule_tiers": {"simple":{"requests.cpu":"12"},"special":{"claims.storageclass.storage.k8s.io/requests.storage":"10Gi","count/persistentvolumeclaims":"6","count/pods":"8","cpu":"2","ephemeral-storage":"1Ti","fast.storageclass.storage.k8s.io/persistentvolumeclaims":"4","fast.storageclass.storage.k8s.io/requests.storage":"20Gi","hugepages-2Mi":"64Mi","limits.cpu":"4","memory":"2G","requests.example.com/gpu":"4","requests.limits.example.com/slots":"1","services":"0"},"standard":{"limits.memory":"32Gi","persistentvolumeclaims":"12","pods":"24","requests.cpu":"12","requests.memory":"24Gi","requests.storage":"200Gi"}}

@@ -16,7 +16,7 @@ metadata:
       requests.max: cpu 4; limits.max: memory 8Gi; templates: true).
     lockstep/format: v3
     lockstep/exempt-groups: "operators"
-    lockstep/exempt-users: "oncall, system:serviceaccount:ci:*"
+    lockstep/exempt-users: "oncall, system:serviceaccount:ci:*, robot:*"
     lockstep/labels: "app=game,env=live"
 spec:
   enforcementAction: deny
@@ -35,7 +35,7 @@ spec:
     "requests_max": [{"key":"cpu","value":"4"}]
     "requests_min": [{"key":"cpu","value":"100m"},{"key":"memory","value":"128Mi"}]
     "rule_exemptGroups": ["operators"]
-    "rule_exemptUserPrefixes": ["system:serviceaccount:ci:"]
+    "rule_exemptUserPrefixes": ["system:serviceaccount:ci:","robot:"]
     "rule_exemptUsers": ["oncall"]
     "rule_labels": [{"key":"app","value":"game"},{"key":"env","value":"live"}]
     "rule_name": "game"

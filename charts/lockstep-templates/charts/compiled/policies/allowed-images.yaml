@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only images from the listed registries, and with the listed kind of tag.
-    lockstep/digest: 40be1760b0daa92c
+    lockstep/digest: 7f49ff9f6304b44e
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -257,8 +257,9 @@ spec:
       rhw4{r9ry[0]>r9ry[1]}
       ro0s(A,B){rxjn(A)!=redh(B)}else{rzfq(A)!=rfsg(B)}
       rqp7(A)=rjz4{count(r1gq("new"))!=0;A=="containers"}else=rxge{count(r1gq("new"))!=0;A!="containers";A=="volumes"}else=[]{count(r1gq("new"))!=0;A!="containers";A!="volumes"}else=[]{count(r1gq("new"))==0}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
       rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
       r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
@@ -316,8 +317,8 @@ spec:
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       ri3y=rvcw("registry",rjlz){r4fx}else=[]{not r4fx}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: f6053d5bcd2327ae
+    lockstep/digest: b7d94ee018a09b5f
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -235,8 +235,8 @@ spec:
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rr90=rvcw("image",rnq){r4fx}else=[]{not r4fx}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's.
-    lockstep/digest: cd1e841b91184795
+    lockstep/digest: 0573b0adf97f3b66
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -186,9 +186,9 @@ spec:
       filled(A)=text(B[A]){r9c1("new",B);text(cel.field(B,A))!=""}else=B{text(cel.field(r9c1("new"),A))=="";cel.field_or(object.get(object.get(input.parameters,"rule_fills",{}),kind,null),A,"",B)}
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
-      or_none(A)=[]{A==null}else=A
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       joined(A,B)=A{B==[]}else=array.concat(A,B)
       r7hs(A){A=="";rwv1}else{A!="";A=="false"}
       rwv1{not is_pod;rxuf}
@@ -202,6 +202,7 @@ spec:
       r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
       rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
       r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
       rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
       rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
       rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
@@ -303,8 +304,8 @@ spec:
       rby2{not rhzd}else{rkyi}
       rkyi{input.review.operation=="UPDATE";rinl}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Enforces a level of the Pod Security Standards.
-    lockstep/digest: abd3b95a654351b2
+    lockstep/digest: 0c51bb47b92c3167
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -310,8 +310,8 @@ spec:
       r4fx{input.parameters.rule_exceptionKeys[_]=="ends"}
       rupg=rvcw("host-process",rzau){r4fx}else=[]{not r4fx}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rlir(A,B)=C{D:=[E|E:=A[_];F:=E.excuses;contains(B,"container \"");G:=[H|H:=F[_];contains(H,"/");contains(B,concat("",["container \"",split(H,"/")[1],"\""]))==false];count(G)==count(F)];C:=[I|count(D)<count(A);I:=A[_];rjlu(I,B)];(count(C)+count(D))==count(A)}
@@ -324,8 +324,9 @@ spec:
       rvrd=concat("",[input.parameters.rule_name,": ","hostProcess is not allowed",r8d6])
       rjpy{ry6i}else{A:=[B|B:=["hostNetwork","hostPID","hostIPC"][_];cel.field_or(r9c1("new"),B,false)!=true;C:=patched(B);D:=[E|E:=C[_];E!=true];count(D)==count(C)];count(A)==count(["hostNetwork","hostPID","hostIPC"])}else{reo1("host-namespaces")}else{rhzd;cel.member("asIs:host-namespaces",excused);rm4}
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       rm4{not input.review.operation=="UPDATE"}else{rg96;r1gq("new")==r1gq("old")}
       rg96{r9c1("new")==r9c1("old")}else{roe1}else{A:=roe5[0];B:=roe5[1];not A!=B}
       roe5=A{r9c1("new",B);r9c1("old",C);A:=[D|E:=[B,C][_];D:=[cel.field(E,F)|F:=["hostNetwork","hostPID","hostIPC"][_]];count(D)==count(["hostNetwork","hostPID","hostIPC"])];count(A)==count([B,C])}

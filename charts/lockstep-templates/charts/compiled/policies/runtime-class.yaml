@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox.
-    lockstep/digest: 1e425e30488b4cbf
+    lockstep/digest: 126e13341e10d309
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -170,9 +170,9 @@ spec:
       class=riha[0]{count(riha)>0}else=text(class_3){count(riha)<=0}
       riha=A{patched("runtimeClassName",B);A:=[text(C)|C:=B[_];cel.member(C,input.parameters.allowed)==false]}
       patched(A)=B{r1gq("new",C);D:=[E|E:=C[_];cel.field(E,A)==null];B:=[F|count(D)<count(C);G:=C[_];F:=G[A];F!=null];(count(B)+count(D))==count(C)}
-      r1gq(A)=B{rt8k;rlgh(A,C);rpg(C);cel.items(or_none(C),D);E:=[F|F:=D[_];G:=cel.field(F,"spec");not is_object(G)];B:=[H.spec|count(E)<count(D);H:=D[_];is_object(cel.field(H,"spec"))];(count(B)+count(E))==count(D)}else=[]{not rt8k}else=[]{r9nn(rlgh(A))}
+      r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
-      or_none(A)=[]{A==null}else=A
+      rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
       text(A)=""{A==null}else="[...]"{is_array(A)}else="{...}"{is_object(A)}else=cel.to_string(A)
       class_3=A{A:=r9c1("new").runtimeClassName}else=object.get(rcvj,"runtimeClassName",""){cel.lacks(r9c1("new"),"runtimeClassName")}
       rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
@@ -190,6 +190,7 @@ spec:
       r2d8(A,B,C)=A{C>=count(B)}else=cel.field(A,B[C])
       rwma(A,B){A[0]==A[1]}else{r6m7(A[0],A[1],B.but)}else{not B.but;roe1}
       r6m7(A,B,C){rksi(A);rksi(B);D:=[E|E:=[A,B][_];F:=cel.items(or_none(E));G:=[H|H:=F[_];rbt7(H,C,A,B)];count(G)==count(F)];count(D)==count([A,B])}
+      or_none(A)=[]{A==null}else=A
       rbt7(A,B,C,D){B[_]==A}else{rc6g(C,A,E);rrlq(D,A,F);not E!=F}else{E:=[F|F:=[C,D][_];cel.member(ryvx(F,A),[null,{},[]])];count(E)==count([C,D])}
       rc6g(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
       rrlq(A,B)=[A[B]]{true}else=[]{cel.lacks_key(A,B)}
@@ -293,8 +294,8 @@ spec:
       ri1d{not rhzd}else{rwqr}
       rwqr{input.review.operation=="UPDATE";rty0}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that claims are `ReadWriteOncePod`, so that two Pods on one node cannot write to the same volume.
-    lockstep/digest: 1010317c2e497d85
+    lockstep/digest: 0416d2a17ac86c9b
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -275,8 +275,8 @@ spec:
       r22e{not rhzd}else{rz74}
       rz74{input.review.operation=="UPDATE";claims("new")!=claims("old")}
       rvcw(A,B)=C{D:=rbse;C:=[E|E:=D[_];r7ct(E,A,B)]}
-      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];not D.only;rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
-      rz2m(A){not A.ends}else{_=A.only}else{r1cz}else{cel.now<A.ends[0]}
+      rbse=[]{not r4fx}else=A{B:=[C|C:=refk[_];rz2m(C)];A:=[D|count(B)<count(refk);D:=refk[_];rv8s;cel.now>=D.ends[0]];(count(A)+count(B))==count(refk)}
+      rz2m(A){not A.ends}else{r1cz}else{cel.now<A.ends[0]}
       r7ct(A,B,C){D:=A.excuses[_];rmgb(D,B,C)}else{not A.excuses}
       rmgb(A,B,C){startswith(concat("",[A,"/"]),concat("",[B,"/"]))}else{C;startswith(concat("",[A,"/"]),concat("",["asIs:",B,"/"]))}
       rfq2(A)=""{count(A)==0}else=concat("",[rjrt(A)," ended at ",A[0].ends[0]])

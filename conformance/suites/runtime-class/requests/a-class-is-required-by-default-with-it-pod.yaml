@@ -5,9 +5,9 @@ metadata:
   labels:
     app: game
   name: server
-  namespace: runtime
+  namespace: required
 spec:
   containers:
   - image: example.com/games/server:1
     name: game
-  runtimeClassName: kata
+  runtimeClassName: gvisor

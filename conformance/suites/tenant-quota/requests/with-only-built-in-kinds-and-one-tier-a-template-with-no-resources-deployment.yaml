@@ -5,7 +5,7 @@ metadata:
   labels:
     lockstep.example.com/case: workload
   name: server
-  namespace: team-b
+  namespace: solo
 spec:
   replicas: 1
   selector:
@@ -20,9 +20,3 @@ spec:
       containers:
       - image: example.com/game:1
         name: game
-        resources:
-          limits:
-            memory: 256Mi
-          requests:
-            cpu: 100m
-            memory: 128Mi
