@@ -134,15 +134,14 @@ spec:
       !has(variables.podSpec.resources) && !has(variables.podSpec.overhead) ? variables.peaks
         : variables.computeQuotas.map(quota,
           [variables.peaks[variables.computeQuotas.indexOf(quota)]].map(most,
-          [[int(quantity(string(variables.podSpec.?resources[?quota.side][?quota.resource]
+          [int(quantity(string(variables.podSpec.?resources[?quota.side][?quota.resource]
                 .or(variables.containersInOrder.all(c,
                       c.?resources.?requests[?quota.resource].or(c.?resources.?limits[?quota.resource]).orValue(dyn(null)) == null)
                     ? variables.podSpec.?resources.?limits[?quota.resource]
                   : optional.none()).orValue(dyn('0')))).asApproximateFloat() * 1000.0 + 0.4999995)]
-            .map(stated, [stated, quota.side == 'limits' && stated > 0 ? 0 : most].max())[0]]
-            .map(sum,
-              quota.side == 'limits' && sum == 0 ? 0
-                : sum
+            .map(stated,
+              quota.side == 'limits' && most + stated == 0 ? 0
+                : (quota.side == 'limits' && stated > 0 ? stated : [most, stated].max())
                   + int(quantity(string(variables.podSpec.?overhead[?quota.resource].orValue(dyn('0')))).asApproximateFloat() * 1000.0
                     + 0.4999995))[0])[0])
   - name: problems_compute

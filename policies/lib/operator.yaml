@@ -68,16 +68,16 @@ variables:
 
   - name: patchedResources
     private: true
-    description: The `name` and `resources` of each of those, with the Pod template's container of that name as its `base`.
+    description: The `name` and `resources` of each container and each of those, with the Pod template's container of that name as its `base`.
     expression: |-
-      variables.patchContainers.map(c, {'name': dyn(nameOf(c)), 'resources': c.?resources.orValue(dyn(null)),
+      (variables.containers + variables.patchContainers).map(c, {'name': dyn(nameOf(c)), 'resources': c.?resources.orValue(dyn(null)),
         'base': (variables.containers.filter(base, base.?name == c.?name) + [dyn(null)])[0]})
 
   - name: containersWithPatches
     description: |-
-      `variables.containers`, and then the `name` and `resources` of each of `variables.patchContainers`. A value that such a patch
+      `variables.containers`, and then `variables.patchContainers`, for reading their `name` and `resources`. A value that a patch
       leaves out is that of `baseOf(c)`.
-    expression: "isCustom() ? variables.containers + variables.patchedResources : variables.containers"
+    expression: "!isCustom() || size(variables.podPatches) == 0 ? variables.containers : variables.patchedResources"
 
   - name: patchVolumes
     description: The first four volumes of each patch in `variables.podPatches`.
@@ -143,10 +143,10 @@ functions:
 
   - name: baseOf
     description: |-
-      For a patch's entry in `variables.containersWithPatches`, the container of the Pod template that it is merged into. For any
-      other, it is an empty mapping.
+      For an entry of `variables.containersWithPatches`, the Pod template's container of the same name, or null. It is an empty mapping
+      if the object has no patches.
     params: [c]
-    expression: "isCustom() && size(variables.podPatches) > 0 ? c.?base.orValue({}) : {}"
+    expression: "isCustom() && size(variables.podPatches) > 0 ? c.base : {}"
 
   - name: filled
     description: A field of the Pod's spec as text. Where a template leaves it out, it is what the controller fills in, or the empty string.

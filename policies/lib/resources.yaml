@@ -75,20 +75,17 @@ functions:
       it, and overhead is added.
     params: [side, resource, most]
     expression: |-
-      withOverhead(side, resource, orPeak(side, most, demandOf(variables.podSpec.?resources[?side][?resource]
-        .or(variables.containersInOrder.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none()))))
+      wholePod(side, resource, most, demandOf(variables.podSpec.?resources[?side][?resource]
+        .or(variables.containersInOrder.all(c, requestOf(c, resource) == null) ? variables.podSpec.?resources.?limits[?resource] : optional.none())))
 
-  - name: orPeak
+  # A Pod-level limit may be below its containers' peak. Such a request is invalid, so it never lowers the demand.
+  - name: wholePod
     private: true
-    description: A Pod-level limit may be below its containers' peak. Such a request is invalid, so it never lowers the demand.
-    params: [side, most, stated]
-    expression: "[int(stated), side == 'limits' && stated > 0 ? 0 : int(most)].max()"
-
-  - name: withOverhead
-    private: true
-    description: A RuntimeClass's overhead is added to a request, and to a limit where there is one.
-    params: [side, resource, sum]
-    expression: "side == 'limits' && sum == 0 ? 0 : int(sum) + demandOf(variables.podSpec.?overhead[?resource])"
+    description: The demand, from the containers' peak and the Pod-level value. Overhead is added to a limit only if there is one.
+    params: [side, resource, most, stated]
+    expression: |-
+      side == 'limits' && most + stated == 0 ? 0
+        : (side == 'limits' && stated > 0 ? int(stated) : [int(most), int(stated)].max()) + demandOf(variables.podSpec.?overhead[?resource])
 
   - name: demandOf
     description: An optional quantity in thousandths, or 0.

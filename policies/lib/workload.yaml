@@ -10,13 +10,13 @@ variables:
       isCustom() ? valueAt(object, params.rule.podTemplates[?variables.kind].orValue([]))
         : !params.rule.hasTemplates || !isBuiltInWorkload()
           && !variables.kind.matches('^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$') ? dyn(null)
-        : object.?spec.?jobTemplate.orValue(object).?spec.?template.orValue(dyn(null))
+        : (isDecoded() || request.kind.kind == 'CronJob' ? object.?spec.?jobTemplate.orValue(object) : object).?spec.?template.orValue(dyn(null))
 
   - name: podSpec
     description: The spec of the Pod or of the Pod template, or null. Reading it never fails.
     expression: |-
-      !isCustom() ? (variables.isPod ? object : variables.podTemplate).?spec.orValue(dyn(null))
-        : type(variables.podTemplate) == list ? variables.podTemplate : variables.podTemplate.?spec.orValue(dyn(null))
+      isCustom() ? (type(variables.podTemplate) == list ? variables.podTemplate : variables.podTemplate.?spec.orValue(dyn(null)))
+        : (variables.isPod ? object : variables.podTemplate).?spec.orValue(dyn(null))
 
   - name: appContainers
     description: The Pod's `containers`.

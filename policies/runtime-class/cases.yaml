@@ -46,6 +46,13 @@ cases:
         expect: deny
         violations: [{validation: class, message: 'runtime: runtimeClassName "runc" is not allowed; use one of gvisor, kata'}]
 
+  - name: only a CronJob has a Job template
+    workloads: [Deployment]
+    offline: the API server drops the field
+    set: {$class: runc, spec.jobTemplate: {}}
+    expect: deny
+    violations: [{validation: class, message: 'runtime: runtimeClassName "runc" is not allowed; use one of gvisor, kata'}]
+
   - name: a class is required by default
     namespace: required
     cases:
@@ -185,3 +192,9 @@ equivalentMutants:
   - mutant: 'lib/keepsSpec: params.rule.isShipped => true'
     reason: it is false only in a user's own policy
   - {mutant: 'lib/podTemplate: !isBuiltInWorkload() => true', reason: *shortens}
+  - mutant: 'lib/podTemplate: isDecoded() => false'
+    reason: &decoded mutants run as VAPs, and the API server leaves a Job template only in a CronJob
+  - {mutant: 'lib/podTemplate: isDecoded() || request.kind.kind == "CronJob" => true', reason: *decoded}
+  - {mutant: 'lib/podTemplate: isDecoded() || request.kind.kind == "CronJob" => || to &&', reason: *decoded}
+  - {mutant: 'lib/podTemplate: request.kind.kind == "CronJob" => false', reason: *decoded}
+  - {mutant: 'lib/podTemplate: request.kind.kind == "CronJob" => == to !=', reason: *decoded}

@@ -268,6 +268,7 @@ cases:
           - {name: at the quota, set: {$podLevel: {requests: {cpu: 3}, limits: {memory: 8Gi}}}, expect: allow}
           - {name: the request overrides, set: {$podLevel.requests.cpu: 3001m}, expect: deny, violations: *fourOver}
           - {name: the limit overrides, set: {$podLevel.limits.memory: 8193Mi}, expect: deny, violations: *limitsOver}
+          - {name: a limit that equals its container's, set: {$limits.memory: 8193Mi, $podLevel.limits.memory: 8193Mi}, expect: deny, violations: *limitsOver}
           - name: a limit below its containers' sum could fit
             set:
               $limits.memory: 8Gi

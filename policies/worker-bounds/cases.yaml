@@ -1440,6 +1440,12 @@ cases:
             set: {spec.shardPatches: [{}, {spec: {containers: [{name: game, resources: {limits: {memory: 64Gi}}}]}}]}
             expect: deny
             violations: [{validation: limit-max, message: 'arena: container "game" memory limit 64Gi exceeds 8Gi'}]
+          - name: beside a container that names a base of its own
+            set:
+              spec.shardPatches: [{spec: {containers: [{name: game}]}}]
+              $pod.spec.initContainers: [{name: fetch, image: "example.com/fetch:1", base: {resources: {limits: {memory: 1Gi}}}}]
+            expect: deny
+            violations: [{rule: arena, validation: limit-max, message: 'arena: container "fetch" memory limit is missing; set at most 8Gi, or set templates: false in the rule if a LimitRange or webhook adds it'}]
           - name: that add a container with no limit
             set: {spec.shardPatches: [{spec: {containers: [{name: game}], initContainers: [{name: fetch, image: "example.com/fetch:1"}]}}]}
             expect: deny
@@ -1464,5 +1470,8 @@ equivalentMutants:
     reason: no shipped policy judges a DELETE or a CONNECT
   - mutant: 'lib/excused: e.when.exists(w, w in params.rule.passing) => exists to all'
     reason: the chart puts one text in the list
-  - {mutant: 'lib/containersWithPatches: isCustom() => true', reason: *shortens}
+  - {mutant: 'lib/containersWithPatches: !isCustom() => false', reason: *shortens}
+  - {mutant: 'lib/containersWithPatches: size(podPatches) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/containersWithPatches: !isCustom() || size(podPatches) == 0 => false', reason: *shortens}
+  - {mutant: 'lib/containersWithPatches: !isCustom() || size(podPatches) == 0 => || to &&', reason: *shortens}
   - {mutant: 'lib/baseOf(): isCustom() => true', reason: *shortens}

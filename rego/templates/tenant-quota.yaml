@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 7a8af5cde7770f10
+    lockstep/digest: 7d1f07bb70d6081c
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -159,7 +159,7 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k;input.review.kind.kind=="CronJob"}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{input.parameters.rule_podTemplates=={}}
@@ -183,8 +183,8 @@ spec:
       rzxc{cel.old_object==null}else{ryz4("old")}
       rur9=array.concat(array.concat(rjmw,rahh),rrql)
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
-      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      r9c1(A)=r5dj(A){rt8k}else=cel.field(cel.objects[A],"spec"){not rt8k;is_pod}else=cel.field(r2qq(A),"spec"){not rt8k}
+      r5dj(A)=B{r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){r2qq(A,B);not is_array(B)}
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}
@@ -382,14 +382,14 @@ spec:
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rtls,E)|count(C)<count(B);E:=B[_];r275(E);{"array","string"}[type_name(rtls)]];(count(A)+count(C))==count(B)}
       rtm1{_=r9c1("new").resources}else{_=r9c1("new").overhead}
-      rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
+      rqj8(A,B,C)=rv1d(A,B,C,r3hv(rooj(A,B)))
       rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)==null];count(C)==count(rr5)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)!=null];count(C)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
-      or_peak(A,B,C)=max([C,rvmw(A,C,B)])
-      rvmw(A,B,C)=0{A=="limits";B>0}else=C
-      rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
-      r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
+      rv1d(A,B,C,D)=E{rpqc(A,C,D);cel.int64(rj9u(A,D,C)+r3hv(ri9d(B)),E)}else=0{A=="limits";cel.int64(C+D)==0}
+      rpqc(A,B,C){A!="limits"}else{cel.int64(B+C)!=0}
+      rj9u(A,B,C)=B{A=="limits";B>0}else=max([C,B])
+      ri9d(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       ru1i{not input.review.operation=="UPDATE"}else{rbed;ru21("new")==ru21("old");rsd7("new")==rsd7("old")}
       rbed{r9c1("new")==r9c1("old")}else{roe1}else{A:=rcdw[0];B:=rcdw[1];not A!=B}
       rcdw=A{r9c1("new",B);r9c1("old",C);A:=[[D,list_at(E,"initContainers"),rvav(E),cel.field(E,"resources"),cel.field(E,"overhead")]|E:=[B,C][_];F:=cel.items(or_none(list_at(E,"containers")));D:=[cel.field(G,"resources")|G:=F[_]];count(D)==count(F)];count(A)==count([B,C])}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds each container's requests and limits, and the whole Pod's request.
-    lockstep/digest: b43462a08a0a8daf
+    lockstep/digest: 94cf85ef3cdc1df6
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -158,7 +158,7 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k;input.review.kind.kind=="CronJob"}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{input.parameters.rule_podTemplates=={}}
@@ -200,8 +200,8 @@ spec:
       ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
       roe1{rt8k;rxnw}
       rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
-      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
-      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      r9c1(A)=r5dj(A){rt8k}else=cel.field(cel.objects[A],"spec"){not rt8k;is_pod}else=cel.field(r2qq(A),"spec"){not rt8k}
+      r5dj(A)=B{r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){r2qq(A,B);not is_array(B)}
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}
@@ -336,19 +336,19 @@ spec:
       ry34=concat("",[input.parameters.rule_name,": ","a container that the rule names is missing",r6pt])
       r7es{ry6i}else{A:=[B|B:=input.parameters.limits_max[_];is_array(bounded);C:=[D|D:=bounded[_];rg3n(r6ug(D,B.key),B,D)];count(C)==count(bounded)];count(A)==count(input.parameters.limits_max)}else{reo1("limit-max")}else{rhzd;cel.member("asIs:limit-max",excused);rn4l}
       bounded=rag2{not input.parameters.containers[0]}else=A{input.parameters.containers[0];is_array(rag2);B:=[C|C:=rag2[_];cel.member(name_of(C),input.parameters.containers)==false];A:=[D|count(B)<count(rag2);D:=rag2[_];cel.member(name_of(D),input.parameters.containers)];(count(A)+count(B))==count(rag2)}
-      rag2=array.concat(rmkr("new"),r41d){rt8k}else=rmkr("new"){not rt8k}
-      r41d=A{A:=[{"base":array.concat(B,[null])[0],"name":name_of(C),"resources":cel.field(C,"resources")}|C:=rjz4[_];D:=rmkr("new");is_array(D);E:=[F|F:=D[_];rw3x(F)!=r9uj(C)];B:=[G|count(E)<count(D);G:=D[_];H:=rw3x(G);I:=r9uj(C);not H!=I];(count(B)+count(E))==count(D)];count(A)==count(rjz4)}
-      rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
-      rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
+      rag2=rmkr("new"){not rt8k}else=rmkr("new"){count(r1gq("new"))==0}else=r41d{rt8k;count(r1gq("new"))!=0}
       r1gq(A)=B{rt8k;rlgh(A,C);is_array(C);D:=[E|E:=C[_];rjo3(E)];B:=[F.spec|count(D)<count(C);F:=C[_];is_object(F);is_object(object.get(F,"spec",null))];(count(B)+count(D))==count(C)}else=[]{not rt8k}else=[]{rlgh(A,B);not is_array(B)}
       rlgh(A)=B{rt8k;rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_podPatches",{}),kind,[]),B)}else=null{not rt8k}
       rjo3(A){not is_object(A)}else{cel.field(A,"spec",B);not is_object(B)}
+      r41d=A{rmkr("new",B);array.concat(B,rjz4,C);A:=[{"base":array.concat(D,[null])[0],"name":name_of(E),"resources":cel.field(E,"resources")}|E:=C[_];is_array(B);F:=[G|G:=B[_];rw3x(G)!=r9uj(E)];D:=[H|count(F)<count(B);H:=B[_];I:=rw3x(H);J:=r9uj(E);not I!=J];(count(D)+count(F))==count(B)];count(A)==count(C)}
+      rjz4=r8or(rimn){rt8k}else=[]{not rt8k}
+      rimn=A{r1gq("new",B);A:=[cel.plus_any(list_at(C,"containers"),list_at(C,"initContainers"))|C:=B[_]];count(A)==count(B)}
       r8or(A)=array.concat(B,rz8o(A,3)){array.concat(array.concat(rz8o(A,0),rz8o(A,1)),rz8o(A,2),B)}
       rz8o(A,B)=C{D:=[E|E:=A[_];count(E)<=B];C:=[F[B]|count(D)<count(A);F:=A[_];count(F)>B];(count(C)+count(D))==count(A)}
       rw3x(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       r9uj(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       r6ug(A,B)=C{cel.to_string(A.resources.limits[B],C)}else=cel.to_string(rkct(base_of(A),B)){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}else=cel.to_string(cel.field3(r9c1("new"),"resources","limits",B,"")){cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B);cel.lacks(cel.field(cel.field(base_of(A),"resources"),"limits"),B);cel.lacks(object.get(rwmn,"limits",null),B)}
-      base_of(A)=cel.field_or(A,"base",{}){rt8k;count(r1gq("new"))>0}else={}{not rt8k}else={}{count(r1gq("new"))<=0}
+      base_of(A)=A.base{rt8k;count(r1gq("new"))>0}else={}{not rt8k}else={}{count(r1gq("new"))<=0}
       rkct(A,B)=C{C:=A.resources.limits[B]}else=rwmn.limits[B]{cel.lacks(cel.field(cel.field(A,"resources"),"limits"),B)}
       rwmn={}{not re2}else={}{is_pod}else={"limits":rhwo,"requests":rlwf}
       re2{input.parameters.rule_defaultRequests!={}}else{input.parameters.rule_defaultsIn!={}}
@@ -494,14 +494,14 @@ spec:
       r275(A){A.restartPolicy=="Always"}
       r35n(A){cel.field_or(A,"restartPolicy","")!="Always"}
       rp3p=A{cel.items(rtls,B);C:=[D|D:=B[_];r35n(D)];A:=[cel.index_of(rtls,E)|count(C)<count(B);E:=B[_];r275(E);{"array","string"}[type_name(rtls)]];(count(A)+count(C))==count(B)}
-      rqj8(A,B,C)=rv85(A,B,or_peak(A,C,r3hv(rooj(A,B))))
+      rqj8(A,B,C)=rv1d(A,B,C,r3hv(rooj(A,B)))
       rooj(A,B)=[r9c1("new").resources[A][B]]{true}else=rdlx(B){cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)==null];count(C)==count(rr5)}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),A),B);is_array(rr5);C:=[D|D:=rr5[_];r6fj(D,B)!=null];count(C)>0}
       r6fj(A,B)=C{C:=A.resources.requests[B]}else=cel.field3(A,"resources","limits",B,null){cel.lacks(cel.field(cel.field(A,"resources"),"requests"),B)}
       rdlx(A)=[r9c1("new").resources.limits[A]]{true}else=[]{cel.lacks(cel.field(cel.field(r9c1("new"),"resources"),"limits"),A)}
-      or_peak(A,B,C)=max([C,rvmw(A,C,B)])
-      rvmw(A,B,C)=0{A=="limits";B>0}else=C
-      rv85(A,B,C)=0{A=="limits";C==0}else=cel.int64(C+r3hv(r6yy(B)))
-      r6yy(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
+      rv1d(A,B,C,D)=E{rpqc(A,C,D);cel.int64(rj9u(A,D,C)+r3hv(ri9d(B)),E)}else=0{A=="limits";cel.int64(C+D)==0}
+      rpqc(A,B,C){A!="limits"}else{cel.int64(B+C)!=0}
+      rj9u(A,B,C)=B{A=="limits";B>0}else=max([C,B])
+      ri9d(A)=[r9c1("new").overhead[A]]{true}else=[]{cel.lacks(cel.field(r9c1("new"),"overhead"),A)}
       rof7{not input.review.operation=="UPDATE"}else{r9c1("new")==r9c1("old")}else{roe1}else{A:=rtjx[0];B:=rtjx[1];not A!=B}
       rtjx=A{r9c1("new",B);r9c1("old",C);A:=[[D,list_at(E,"initContainers"),F,G,H]|E:=[B,C][_];I:=cel.items(or_none(list_at(E,"containers")));D:=[[rg05(J),rx03(J)]|J:=I[_]];count(D)==count(I);F:=[r6iy(E,K)|K:=input.parameters.podRequests_max[_]];count(F)==count(input.parameters.podRequests_max);G:=[r2v5(E,L)|L:=input.parameters.podRequests_max[_]];count(G)==count(input.parameters.podRequests_max);H:=[rmli(E,M)|M:=input.parameters.podRequests_max[_]];count(H)==count(input.parameters.podRequests_max)];count(A)==count([B,C])}
       rg05(A)=B{B:=[rrtc(A,C)|C:=input.parameters.podRequests_max[_]];count(B)==count(input.parameters.podRequests_max)}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that an annotation is an integer within a range.
-    lockstep/digest: d8316608155cd5e5
+    lockstep/digest: ebef5157004863e0
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows `kubectl debug` only with the listed images.
-    lockstep/digest: b7d94ee018a09b5f
+    lockstep/digest: ece808843f8bbbf1
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -144,8 +144,8 @@ spec:
       r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       ryjp{cel.old_object==null}else{ryz4("old")}
       rxmh(A)=list_at(r9c1(A),"ephemeralContainers")
-      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
-      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      r9c1(A)=r5dj(A){rt8k}else=cel.field(cel.objects[A],"spec"){not rt8k;is_pod}else=cel.field(r2qq(A),"spec"){not rt8k}
+      r5dj(A)=B{r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){r2qq(A,B);not is_array(B)}
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       list_at(A,B)=C{C:=A[B];C!=null}else=[]{cel.field(A,B)==null}
       rqnn(A){B:=A.image;rg6k(cel.lower_ascii(rtd2(B,rut2(B))),rh2y)}else{count(rbtd)>0;cel.member(A.name,rbtd)}else{input.parameters.rule_onlyContainers[0];cel.member(A.name,object.get(input.parameters,"rule_onlyContainers",[]))==false}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses a PodDisruptionBudget that would block every node drain.
-    lockstep/digest: 6f882cf9124acda3
+    lockstep/digest: 1d4ee3b15d7cbf8c
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds how long a sandbox, a Job or a bare Pod may live.
-    lockstep/digest: cdbad56bfcdb5133
+    lockstep/digest: 586ebbb874e57b37
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -136,7 +136,7 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k;input.review.kind.kind=="CronJob"}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{input.parameters.rule_podTemplates=={}}
@@ -159,8 +159,8 @@ spec:
       r3t7(A,B)=[A[B.key]]{true}else=[]{cel.lacks(A,B.key)}
       rzxc{cel.old_object==null}else{ryz4("old")}
       rjmw=[]{not rt8k}else=["it and its spec must be mappings"]{r2qq("new",A);not rksi(A)}else=["it and its spec must be mappings"]{r9c1("new",A);not rksi(A)}else=A{rksi(r2qq("new"));r9c1("new",B);rksi(B);C:=[D|D:=["containers","initContainers","ephemeralContainers"][_];rpg(cel.field(B,D))];A:=[concat("",[E," must be a list of containers"])|count(C)<count(["containers","initContainers","ephemeralContainers"]);E:=["containers","initContainers","ephemeralContainers"][_];r9nn(cel.field(B,E))];(count(A)+count(C))==count(["containers","initContainers","ephemeralContainers"])}
-      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
-      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      r9c1(A)=r5dj(A){rt8k}else=cel.field(cel.objects[A],"spec"){not rt8k;is_pod}else=cel.field(r2qq(A),"spec"){not rt8k}
+      r5dj(A)=B{r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){r2qq(A,B);not is_array(B)}
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       r9nn(A){A!=null;rh8e(A)}

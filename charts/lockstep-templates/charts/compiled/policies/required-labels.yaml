@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires labels, each with a value of a given form.
-    lockstep/digest: be5fa6f9da208f42
+    lockstep/digest: 5beaadb0457195fd
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -128,7 +128,7 @@ spec:
       rzfn(A)=cel.field2(r72r(A),"metadata","labels",null)
       r72r(A)=null{rt8k;rvta(r2qq(A),["metadata","labels"],B);not rksi(B)}else=r2qq(A){not rt8k}else=B{r2qq(A,B);rksi(rvta(B,["metadata","labels"]))}
       rt8k{input.parameters.rule_podTemplates!={};input.parameters.rule_podTemplates[kind]}
-      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k}
+      r2qq(A)=B{rt8k;rvta(cel.objects[A],object.get(input.parameters.rule_podTemplates,kind,[]),B)}else=null{not rt8k;not ri69;regex.match("^(apps/(Deployment|(Replica|Stateful|Daemon)Set)|batch/(Cron)?Job|/ReplicationController)$",kind)==false}else=cel.field2(rh9v(A),"spec","template",null){not rt8k;input.review.kind.kind=="CronJob"}else=cel.field2(cel.objects[A],"spec","template",null){not rt8k;input.review.kind.kind!="CronJob"}
       rvta(A,B)=null{B==[]}else=C{rkwl(rkwl(rkwl(rkwl(A,B,0),B,1),B,2),B,3,D);rkwl(rkwl(rkwl(rkwl(D,B,4),B,5),B,6),B,7,C)}
       rkwl(A,B,C)=A{C>=count(B)}else=A{is_array(A)}else=cel.field(A,B[C])
       ri69{not r9ej;input.parameters.rule_podTemplates=={}}
@@ -171,8 +171,8 @@ spec:
       ryvx(A,B)=C{C:=A[B]}else=null{cel.lacks_key(A,B)}
       roe1{rt8k;rxnw}
       rxnw{r9c1("new")==r9c1("old")}else{rrws}else{rt8k;r9c1("new",A);r9c1("old",B);C:=[D|D:=[A,B][_];is_object(D);E:=[F|F:=["containers","initContainers","volumes"][_];rpg(object.get(D,F,null))];count(E)==count(["containers","initContainers","volumes"])];count(C)==count([A,B]);outline("new")==outline("old");rq84(A,B,["containers","initContainers","volumes","resources"]);G:=[H|H:=r483[_];count(H)==2;rq84(H[0],H[1],["resources"])];count(G)==count(r483);rqak(list_at(A,"volumes"),list_at(B,"volumes"),I);J:=[K|K:=I[_];count(K)==2;L:=[M|M:=K[_];count(M)==2;cel.member("emptyDir",M)];count(L)==count(K);rzyg(K[0].emptyDir,K[1].emptyDir)];count(J)==count(I)}
-      r9c1(A)=r5dj(A){not rt8k}else=B{rt8k;r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){rt8k;r2qq(A,B);not is_array(B)}
-      r5dj(A)=cel.field(cel.objects[A],"spec"){is_pod}else=cel.field(r2qq(A),"spec")
+      r9c1(A)=r5dj(A){rt8k}else=cel.field(cel.objects[A],"spec"){not rt8k;is_pod}else=cel.field(r2qq(A),"spec"){not rt8k}
+      r5dj(A)=B{r2qq(A,B);is_array(B)}else=cel.field(B,"spec"){r2qq(A,B);not is_array(B)}
       is_pod{input.review.kind.kind=="Pod";input.review.kind.group==""}
       rpg(A){A==null}else{is_array(A);B:=[C|C:=A[_];is_object(C)];count(B)==count(A)}
       outline(A)=B{B:=[C|D:=["containers","initContainers","volumes"][_];E:=cel.items(list_at(r9c1(A),D));C:=[cel.field_or(F,"name","")|F:=E[_]];count(C)==count(E)];count(B)==count(["containers","initContainers","volumes"])}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps the hosts of Ingresses, routes and listeners under the listed domains, so that no tenant takes another's traffic.
-    lockstep/digest: 25caa3e8bfa55b69
+    lockstep/digest: d55bc40743df8179
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed Service types and external addresses.
-    lockstep/digest: f6ec744d25aa9266
+    lockstep/digest: f669b2d60df74d69
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Lets a field change only from, or to, the listed values.
-    lockstep/digest: 8da726658d671a0a
+    lockstep/digest: aaf44ab291a1d615
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
