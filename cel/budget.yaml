@@ -23,10 +23,9 @@ spec:
       matchExpressions:
       - {key: kubernetes.io/metadata.name, operator: In, values: ["team-a", "team-b"]}
     resourceRules:
-    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [replicationcontrollers]}
+    - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
+       resources: [replicationcontrollers, replicationcontrollers/scale, pods/resize, pods/dynamic]}
     - {apiGroups: [""], apiVersions: ["*"], operations: [CREATE], scope: "*", resources: [pods]}
-    - {apiGroups: [""], apiVersions: ["*"], operations: [UPDATE], scope: "*",
-       resources: [replicationcontrollers/scale, pods/resize, pods/dynamic]}
     - {apiGroups: [apps], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*",
        resources: [daemonsets, deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale]}
     - {apiGroups: [batch], apiVersions: ["*"], operations: [CREATE, UPDATE], scope: "*", resources: [cronjobs, jobs]}
@@ -89,14 +88,14 @@ spec:
       ['pods'].map(key, quantity(string(variables.pods)).isGreaterThan(quantity(variables.tenant[key])),
         (variables.pods == 1 ? '1 Pod exceeds' : string(variables.pods) + ' replicas exceed') + ' the ' + key + ' quota of '
           + variables.tenant[key])
-  # A record for each of those that caps a compute resource. It has the `key`, the `resource`, and `requests` or `limits` as
-  # its `side`.
+  # The quota's keys for compute resources, each as a record of `key`, `resource` and `side`, which is `requests` or
+  # `limits`.
   - name: computeQuotas
     expression: |-
       [{'key': 'requests.cpu', 'resource': 'cpu', 'side': 'requests'},
         {'key': 'requests.memory', 'resource': 'memory', 'side': 'requests'}]
         + [{'key': 'limits.memory', 'resource': 'memory', 'side': 'limits'}]
-  # The same containers in the order in which they start, so with the init containers first.
+  # The containers in the order in which they start, so with the init containers first.
   - name: containersInOrder
     expression: variables.podSpec.?initContainers.orValue([]) + variables.podSpec.?containers.orValue([])
   # What the namespace will give a template's containers. A Pod has it already.

@@ -68,7 +68,7 @@ variables:
 
   - name: patchedResources
     private: true
-    description: The `name` and `resources` of each container and each of those, with the Pod template's container of that name as its `base`.
+    description: The `name` and `resources` of each container of the template or of a patch, with the Pod template's container of that name as its `base`.
     expression: |-
       (variables.containers + variables.patchContainers).map(c, {'name': dyn(nameOf(c)), 'resources': c.?resources.orValue(dyn(null)),
         'base': (variables.containers.filter(base, base.?name == c.?name) + [dyn(null)])[0]})

@@ -17,7 +17,7 @@ variables:
     expression: params.rule.quotaKeys.filter(k, hasQuota(k))
 
   - name: computeQuotas
-    description: A record for each of those that caps a compute resource. It has the `key`, the `resource`, and `requests` or `limits` as its `side`.
+    description: The quota's keys for compute resources, each as a record of `key`, `resource` and `side`, which is `requests` or `limits`.
     expression: |-
       (keysLike('^((requests[.])?(cpu|memory|ephemeral-storage|hugepages-.+)|requests[.].+/.+)$')
           .map(key, {'key': key, 'side': 'requests', 'resource': key.replace('requests.', '', 1)})

@@ -31,7 +31,7 @@ variables:
     expression: listIn(variables.podSpec, 'containers') + listIn(variables.podSpec, 'initContainers')
 
   - name: containersInOrder
-    description: The same containers in the order in which they start, so with the init containers first.
+    description: The containers in the order in which they start, so with the init containers first.
     expression: variables.initContainers + variables.appContainers
 
   - name: allContainers

@@ -26,10 +26,10 @@ spec:
   {{- $grouped := dict }}
   {{- $operations := dict }}
   {{- range $rule.resources }}
-    {{- /* These subresources can only be updated, so they can share the line of the group's first kind. */}}
+    {{- /* These subresources can only be updated, so they can share the group's first line that has updates. */}}
     {{- $first := get $operations .group | default .operations }}
-    {{- $_ := set $operations .group $first }}
-    {{- $shares := and (regexMatch "/(scale|status|resize|dynamic|ephemeralcontainers)$" .resource) (has "UPDATE" $first) (has "UPDATE" .operations) }}
+    {{- if has "UPDATE" $first }}{{ $_ := set $operations .group $first }}{{ end }}
+    {{- $shares := and (regexMatch "/(scale|status|resize|dynamic|ephemeralcontainers)$" .resource) (has "UPDATE" .operations) }}
     {{- $start := printf "{apiGroups: [%s], apiVersions: [\"*\"], operations: [%s], scope: \"*\"," (include "lockstep.word" .group) (ternary $first .operations $shares | join ", ") }}
     {{- $_ := set $grouped $start (append (get $grouped $start | default list) (include "lockstep.word" .resource)) }}
   {{- end }}
