@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -64,6 +65,8 @@ func TestPropertyEnginesAgree(t *testing.T) {
 				for range requestsPerCheck {
 					step := pick(t, pick(t, pool).Steps)
 					step.Request = drawRequest(t, step.Request, seed.Namespace)
+					// The step may be from a case that needs no clock, while these values have an exception that ends.
+					step.Now = cmp.Or(step.Now, time.Now().Truncate(time.Second))
 					ctx, request := step.Arrival(ctx)
 					fromCEL, err := cel.Review(ctx, request)
 					require.NoError(t, err)

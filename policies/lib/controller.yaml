@@ -48,7 +48,7 @@ variables:
       Whether a validation should refuse a missing value now. That is so in a Pod. It is so in a Pod template too, unless the rule
       sets `templates: false`, or a controller owns the object and the request replaces no Pod.
     expression: |-
-      variables.isPod || params.rule.templates && (isTyped() && !params.rule.judgesScale || variables.podSpec != null)
+      variables.isPod || params.rule.templates && (variables.podSpec != null || isBuiltInWorkload() && !params.rule.judgesScale)
         && (oldObject != null && variables.restarts || !variables.isControlled && (oldObject == null || !isCustom() || variables.startsPods))
 
   - name: templateHint

@@ -53,6 +53,17 @@ cases:
     expect: deny
     violations: [{validation: class, message: 'runtime: runtimeClassName "runc" is not allowed; use one of gvisor, kata'}]
 
+  - name: a workload with no template names no class
+    namespace: none
+    values: {rules: {none: {params: {required: true}}}}
+    workloads: [Deployment]
+    offline: the API server refuses the object
+    unset: [spec.template]
+    expect: deny
+    violations:
+      - validation: class
+        message: 'none: runtimeClassName is missing; this namespace allows no class, or set templates: false in the rule if a LimitRange or webhook adds it'
+
   - name: a class is required by default
     namespace: required
     cases:

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Bounds each container's requests and limits, and the whole Pod's request.
-    lockstep/digest: 94cf85ef3cdc1df6
+    lockstep/digest: 035b19fd73801840
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -265,7 +265,7 @@ spec:
       rhzd{input.parameters.rule_exceptionKeys[_]=="asIs"}
       rix6(A){rwv1}else{rmkr("new",B);is_array(B);C:=B[_];name_of(C)==A}
       rwv1{not is_pod;rxuf}
-      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
+      rxuf{not rszy}else{r9c1("new")==null;not ri69}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
       r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
@@ -310,10 +310,11 @@ spec:
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rur9)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       r8ji=A{B:=[C|C:=input.parameters.containers[_];rix6(C)];A:=[D|count(B)<count(input.parameters.containers);E:=input.parameters.containers[_];rody;F:=rmkr("new");is_array(F);G:=[H|H:=F[_];name_of(H)!=E];count(G)==count(F);D:=concat("",["container \"",E,"\" is missing; the Pod must have it",r3su])];(count(A)+count(B))==count(input.parameters.containers)}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
-      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
-      rz3i{rzj8("old")}else{rbn}
+      rody{is_pod}else{rszy;rz3i;ruod}
+      rz3i{r9c1("new")!=null}else{ri69}
+      ruod{cel.old_object!=null;rya2}else{rakx;rv6j}
+      rv6j{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rjeg}
+      rjeg{rzj8("old")}else{rbn}
       r3su=""{is_pod}else=", or set templates: false in the rule if a LimitRange or webhook adds it"
       r5vu{not rhzd}else{cel.member("asIs:named-containers",excused)==false}else{input.review.operation=="UPDATE";r9c1("new")!=r9c1("old");rbn;r1sr[0]!=r1sr[1]}
       rebw=cel.message(A){concat("",[input.parameters.rule_name,": ",r8ji[0],r7x3,r6pt],A)}else=ry34

@@ -221,6 +221,7 @@ const sharedSamples = `{
   "rule_patterns": [["^(?:t.*)$"], ["."]], "rule_excludedPatterns": [["^(?:kube-.*)$"]], "rule_help": ["ask \"us\""], "rule_listedOnly": [true],
   "rule_exceptionKeys": [["names"]], "rule_onlyContainers": [["game"], ["main", "sidecar"]], "rule_nameSuffixes": [{"Job": "-[0-9]+$"}], "rule_tenantKey": [".{0,4}$"],
   "rule_usualQuota": [{"pods": "2", "requests.cpu": "1", "limits.memory": "1Gi"}], "rule_exemptUserPrefixes": [["adm"]], "rule_namespaceKey": [".{0,4}$"], "rule_passing": [["big"]], "rule_leftOut": [["limit-max"]],
+  "rule_quotaKeys": [["gold.storageclass.example.com/snapshots"]],
   "rule_exceptionsIn": [{"*": [0]}, {"*": [], "default": [0]}], "rule_defaultsIn": [{"default": "1"}], "rule_defaultLimits": [{"memory": "1Gi"}],
   "rule_defaultRequests": [{"cpu": "1"}], "rule_otherLimits": [{"1": {"cpu": "2"}}], "rule_otherRequests": [{"1": {"cpu": "2"}}],
   "rule_podDefaultsIn": [{"default": "usual"}], "rule_podDefaults": [{"usual": {"runtimeClassName": "gvisor", "hostUsers": false,

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps the cluster's credentials out of a Pod, and the Pod's root user apart from the node's.
-    lockstep/digest: 0419d1b862be56c4
+    lockstep/digest: 8fb96696c085dd57
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -192,7 +192,7 @@ spec:
       joined(A,B)=A{B==[]}else=array.concat(A,B)
       r7hs(A){A=="";rwv1}else{A!="";A=="false"}
       rwv1{not is_pod;rxuf}
-      rxuf{input.parameters.templates==false}else{r9c1("new")==null}else{rar8;r9kx}
+      rxuf{input.parameters.templates==false}else{r9c1("new")==null;not ri69}else{rar8;r9kx}
       rar8{cel.old_object==null}else{rvfl}
       rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
       r9om{not rt8k}else{rrws}else{A:=[B|B:=r5tg[_];C:=[raoy(D,B.at)|D:=[cel.new_object,cel.old_object][_]];count(C)==count([cel.new_object,cel.old_object]);rwma(C,B)];count(A)==count(r5tg)}
@@ -265,8 +265,9 @@ spec:
       rtpc{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rl3w=A{patched("automountServiceAccountToken",B);C:=[text(D)|D:=B[_]];joined([filled("automountServiceAccountToken")],C,E);F:=[G|G:=E[_];r7hs(G)];A:=["the Pod may get a service account token; set automountServiceAccountToken to false"|count(F)<count(E);H:=E[_];r2ih(H)];(count(A)+count(F))==count(E)}
       r2ih(A){A=="";rody}else{A!="";A!="false"}
-      rody{is_pod}else{input.parameters.templates;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
+      rody{is_pod}else{input.parameters.templates;rz3i;ruod}
+      rz3i{r9c1("new")!=null}else{ri69}
+      ruod{cel.old_object!=null;rya2}else{rakx;rv6j}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -287,8 +288,8 @@ spec:
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
       rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
-      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
-      rz3i{rzj8("old")}else{rbn}
+      rv6j{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rjeg}
+      rjeg{rzj8("old")}else{rbn}
       rqg7{ro5}else{r9c1("new")!=r9c1("old");rbn;rk6z[0]!=rk6z[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;rakx}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed priority classes, so that no tenant can preempt another's Pods.
-    lockstep/digest: ec5df9523f11394a
+    lockstep/digest: eefa52499c682cbf
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -288,7 +288,7 @@ spec:
       rrov=concat("",[input.parameters.rule_name,": ","the priority class is not allowed",rjfs])
       rfte{ry6i}else{class!=""}else{rwv1}else{rha7;r7qx}else{reo1("required")}else{rhzd;cel.member("asIs:required",excused);rvxr}
       rwv1{not is_pod;rxuf}
-      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
+      rxuf{not rszy}else{r9c1("new")==null;not ri69}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
       r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
@@ -298,10 +298,11 @@ spec:
       rvxr{not input.review.operation=="UPDATE"}else{r7qx;r1gq("new")==r1gq("old")}
       r8l2={"details":{"validation":"required"},"msg":r1q7}{r8mj}else={"details":{"error":true,"validation":"required"},"msg":concat(" ",[rnkz,"(could not be evaluated)"])}
       r8mj{rtcg;class=="";rody;rg1n;ryzf("required");r37y}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
-      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
-      rz3i{rzj8("old")}else{rbn}
+      rody{is_pod}else{rszy;rz3i;ruod}
+      rz3i{r9c1("new")!=null}else{ri69}
+      ruod{cel.old_object!=null;rya2}else{rakx;rv6j}
+      rv6j{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rjeg}
+      rjeg{rzj8("old")}else{rbn}
       rg1n{ro5}else{r9c1("new")!=r9c1("old");rbn;rrt5[0]!=rrt5[1]}
       r37y{not rhzd}else{cel.member("asIs:required",excused)==false}else{input.review.operation=="UPDATE";rfu5}
       rfu5{r9c1("new")!=r9c1("old");rbn;rrt5[0]!=rrt5[1]}else{r1gq("new")!=r1gq("old")}

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed RuntimeClasses, so that strangers' code runs in a sandbox.
-    lockstep/digest: 4b043526e3c1c1d5
+    lockstep/digest: a26501f5847462ed
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -179,7 +179,7 @@ spec:
       rzir{not rocp}else{rwv1}
       rocp{input.parameters.required}
       rwv1{not is_pod;rxuf}
-      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
+      rxuf{not rszy}else{r9c1("new")==null;not ri69}else{rar8;r9kx}
       rszy{input.parameters.templates}else{cel.lacks(input.parameters,"templates")}
       rar8{cel.old_object==null}else{rvfl}
       rvfl{rt8k;r9om}else{not rt8k;r2qq("new")==r2qq("old")}else{r9ry[0]==0;r9ry[1]!=0}else{input.parameters.rule_podTemplates!={};r4we}
@@ -251,8 +251,9 @@ spec:
       rnkx{not input.parameters.rule_labels[0]}else{rbt6("new")}else{cel.old_object!=null;rbt6("old")}
       rprv{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rw6l{class=="";rocp;rody}else{class!="";cel.member(class,input.parameters.allowed)==false}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
+      rody{is_pod}else{rszy;rz3i;ruod}
+      rz3i{r9c1("new")!=null}else{ri69}
+      ruod{cel.old_object!=null;rya2}else{rakx;rv6j}
       rya2{rf3u;rxws;rl73}
       rf3u{rt8k;rolls}else{not rt8k;r2qq("new")!=r2qq("old")}
       rolls{rt8k;not rrws;A:=r5tg[_];B:=[raoy(C,A.at)|C:=[cel.new_object,cel.old_object][_]];count(B)==count([cel.new_object,cel.old_object]);B[0]!=B[1];rolls_2(A,B)}
@@ -273,8 +274,8 @@ spec:
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       r2qc{rt8k;A:=[B|B:=rflj[_];C:=concat("",[split(B.apiVersion,"/")[0],"/",B.kind]);not input.parameters.rule_podTemplates[C]];count(A)==count(rflj)}else{not rt8k;not {"Job","ReplicaSet"}[input.review.kind.kind]}else{not rt8k;rakx}
       rakx{cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]),A);B:=[C|C:=A[_];rpj4(C)];count(B)==count(A)}
-      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
-      rz3i{rzj8("old")}else{rbn}
+      rv6j{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rjeg}
+      rjeg{rzj8("old")}else{rbn}
       ryku{ro5}else{r9c1("new")!=r9c1("old");rbn;r8s[0]!=r8s[1]}
       ro5{not input.review.operation=="UPDATE"}else{ryz4("old")}else{r2qq("new")!=null;rbt6("new");rat2}
       rat2{rya2}else{rhw4;rakx}

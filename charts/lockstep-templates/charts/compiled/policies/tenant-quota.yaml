@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 7d1f07bb70d6081c
+    lockstep/digest: 2a17647ae34bb573
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep

@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Keeps Pods on one node pool, and off the other pools.
-    lockstep/digest: fcd6d1f02c479077
+    lockstep/digest: b686a5d295333f92
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -235,7 +235,7 @@ spec:
       rajo(A)=B{B:=A[input.parameters.label]}else=input.parameters.value{cel.lacks(A,input.parameters.label)}
       rcvj={}{object.get(input.parameters,"rule_podDefaults",{})=={}}else={}{is_pod}else={}{rzfn("new")["lockstep/pod-defaults"]=="off"}else=object.get(input.parameters,"rule_podDefaults",{}).usual{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";object.get(input.parameters,"rule_podDefaultsIn",{})=={}}else=object.get(input.parameters,"rule_podDefaults",{})[A]{input.parameters.rule_podDefaults!={};not is_pod;cel.field_or(rzfn("new"),"lockstep/pod-defaults","")!="off";input.parameters.rule_podDefaultsIn!={};object.get(object.get(input.parameters,"rule_podDefaultsIn",{}),rul3,"usual",A)}
       rwv1{not is_pod;rxuf}
-      rxuf{not rszy}else{r9c1("new")==null}else{rar8;r9kx}
+      rxuf{not rszy}else{r9c1("new")==null;not ri69}else{rar8;r9kx}
       rszy{input.parameters.templates}
       rar8{cel.old_object==null}else{rvfl}
       r9kx{r9wv}else{cel.old_object!=null;rt8k;rb8i}
@@ -281,10 +281,11 @@ spec:
       rhw4{r9ry[0]>r9ry[1]}
       r7cm{input.parameters.rule_podTemplates=={}}else{count(rjmw)<=0}else{reo1("readable")}else{rhzd;cel.member("asIs:readable",excused)}
       rb30{rpza==null;rody}else{rpza!=null;rpza!=input.parameters.value}
-      rody{is_pod}else{rszy;r9c1("new")!=null;rv6j}
-      rv6j{cel.old_object!=null;rya2}else{rakx;rjeg}
-      rjeg{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rz3i}
-      rz3i{rzj8("old")}else{rbn}
+      rody{is_pod}else{rszy;rz3i;ruod}
+      rz3i{r9c1("new")!=null}else{ri69}
+      ruod{cel.old_object!=null;rya2}else{rakx;rv6j}
+      rv6j{cel.old_object==null}else{not rt8k}else{rt8k;rfff("new")>0;rjeg}
+      rjeg{rzj8("old")}else{rbn}
       r73d{not rhzd}else{cel.member("asIs:node-selector",excused)==false}else{input.review.operation=="UPDATE";rdai}
       rdai{r9c1("new")!=r9c1("old");rbn;r8q8[0]!=r8q8[1]}else{r1gq("new")!=r1gq("old")}
       r7x9=cel.message(A){concat("",[input.parameters.rule_name,": ","nodeSelector \"",input.parameters.label,"\" is ",radn,rj8d,rum6],A)}else=rvpd
