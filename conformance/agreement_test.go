@@ -72,7 +72,7 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)
 					require.NoError(t, err)
-					if !engine.Agree(fromCEL, fromRego) {
+					if !agree(fromCEL, fromRego) {
 						shown, _ := yaml.Marshal(request)
 						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
 					}
@@ -91,14 +91,22 @@ func TestPropertyEnginesAgree(t *testing.T) {
 	}
 }
 
+// agree also lets a VAP report an error under another exception's parameters where the Rego gives the message, since CEL
+// cannot catch an error. Both must still fail the same validations.
+func agree(fromCEL, fromRego []engine.Violation) bool {
+	fromRego = slices.Clone(fromRego)
+	for i := range min(len(fromCEL), len(fromRego)) {
+		fromRego[i].Errored = fromRego[i].Errored || strings.Contains(fromCEL[i].Message, `"admitted_otherwise" fails to evaluate`)
+	}
+	return engine.Agree(fromCEL, fromRego)
+}
+
 // stops gives the updates by which the request's object, had it been stored, would lose a finalizer and scale to zero.
 func stops(request engine.Request, policy string) []engine.Request {
 	if request.Object == nil || request.SubResource != "" {
 		return nil
 	}
-	// Only a custom kind can be stored with values of the wrong type.
-	if typed, err := scheme.Scheme.New(request.Object.GroupVersionKind()); err == nil &&
-		runtime.DefaultUnstructuredConverter.FromUnstructured(request.Object.Object, typed) != nil {
+	if request.Object = stored(request.Object); request.Object == nil {
 		return nil
 	}
 	request.Operation, request.OldObject = engine.Update, request.Object.DeepCopy()
@@ -111,6 +119,24 @@ func stops(request engine.Request, policy string) []engine.Request {
 	scaled.Object = request.Object.DeepCopy()
 	scaled.Object.Object["spec"].(map[string]any)["replicas"] = int64(0)
 	return []engine.Request{request, scaled}
+}
+
+// stored gives an object as a server would keep it, or nil. Only a custom kind can have values of the wrong type, or fewer
+// than no replicas.
+func stored(object *unstructured.Unstructured) *unstructured.Unstructured {
+	typed, err := scheme.Scheme.New(object.GroupVersionKind())
+	if err != nil {
+		return object
+	}
+	replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
+	if replicas < 0 || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) != nil {
+		return nil
+	}
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
+	if err != nil {
+		return nil
+	}
+	return &unstructured.Unstructured{Object: fields}
 }
 
 func bundleForBoth(charts map[string][]byte, text []byte) (*render.Bundle, error) {
@@ -144,12 +170,12 @@ func oneIn(t *rapid.T, n int) bool {
 	return pick(t, append(make([]bool, n-1), true))
 }
 
-// drawQuantity gives any spelling of a quantity that is not negative.
+// drawQuantity gives any spelling of a quantity that is not negative. Ti and Pi get no fraction, which a VAP's sums would round.
 func drawQuantity(t *rapid.T) string {
 	if oneIn(t, 2) {
 		return pick(t, []string{"0", "1", "2", "4", "100m", "500m", "3001m", "128Mi", "1Gi", "1.5Gi", "1536Mi", "8Gi", "10Gi"})
 	}
-	return rapid.StringMatching(`\+?([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei|[eE][-+]?[0-9])`).Draw(t, "quantity")
+	return rapid.StringMatching(`\+?(([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ei|[eE][-+]?[0-9])|[0-9]{1,4}[TP]i)`).Draw(t, "quantity")
 }
 
 // drawValues keeps the rule of one violation, and changes its parameters and the quotas within their types. It may put the

@@ -78,12 +78,19 @@ func ruleName(object metav1.Object) string {
 	return cmp.Or(object.GetLabels()[chartmeta.RuleLabel], object.GetName())
 }
 
+// sortViolations passes over the words of an evaluation error, which differ between the engines.
 func sortViolations(violations []Violation) {
+	words := func(v Violation) string {
+		if v.Errored {
+			return ""
+		}
+		return v.Message
+	}
 	slices.SortStableFunc(violations, func(a, b Violation) int {
 		return cmp.Or(
 			cmp.Compare(a.Rule, b.Rule),
 			cmp.Compare(a.Validation, b.Validation),
-			cmp.Compare(a.Message, b.Message),
+			cmp.Compare(words(a), words(b)),
 			cmp.Compare(a.Action, b.Action),
 		)
 	})

@@ -320,3 +320,12 @@ func TestResourceFor(t *testing.T) {
 		assert.Equal(t, want, ResourceFor(schema.GroupVersionKind{Kind: kind}).Resource)
 	}
 }
+
+func TestTheWordsOfAnErrorDoNotOrderViolations(t *testing.T) {
+	failures := func(ofWarning, ofRefusal string) []Violation {
+		found := []Violation{{Action: Warn, Message: ofWarning, Errored: true}, {Action: Deny, Message: ofRefusal, Errored: true}}
+		sortViolations(found)
+		return found
+	}
+	assert.True(t, Agree(failures("a", "b"), failures("b", "a")))
+}

@@ -83,6 +83,11 @@ cases:
         expect: deny
         violations: *notInTemplate
       - {name: an old one without stops, workloads: [Deployment], old: {}, set: {spec.replicas: 0}, expect: allow}
+      - name: and is relabelled, with its replicas left empty
+        workloads: [Deployment]
+        old: {set: {spec.replicas: null}}
+        set: {spec.replicas: null, metadata.labels.state: draining}
+        expect: allow
       - {name: an old Pod without is relabelled, old: {}, set: {metadata.labels.state: draining}, expect: allow}
       - name: of Pods only
         values: {rules: {required: {params: {templates: false}}}}

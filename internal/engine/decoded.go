@@ -22,7 +22,7 @@ func decoded(given *unstructured.Unstructured) *unstructured.Unstructured {
 	}
 	drop(given.GetKind() == "CronJob", "spec", "jobTemplate")
 	for _, spec := range [][]string{{"spec"}, {"spec", "template", "spec"}, {"spec", "jobTemplate", "spec", "template", "spec"}} {
-		for _, name := range []string{"replicas", "containers", "initContainers", "ephemeralContainers", "tolerations"} {
+		for _, name := range []string{"replicas", "parallelism", "containers", "initContainers", "ephemeralContainers", "tolerations"} {
 			drop(true, append(slices.Clip(spec), name)...)
 		}
 	}
