@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,11 +69,14 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					// The step may be from a case that needs no clock, while these values have an exception that ends.
 					step.Now = cmp.Or(step.Now, time.Now().Truncate(time.Second))
 					ctx, request := step.Arrival(ctx)
+					if !canBeSent(request.Object) || !canBeSent(request.OldObject) {
+						continue
+					}
 					fromCEL, err := cel.Review(ctx, request)
 					require.NoError(t, err)
 					fromRego, err := rego.Review(ctx, request)
 					require.NoError(t, err)
-					if !agree(fromCEL, fromRego) {
+					if !agree(fromCEL, fromRego, request) {
 						shown, _ := yaml.Marshal(request)
 						t.Fatalf("the engines disagree\ncel:  %+v\nrego: %+v\nvalues:\n%s\nrequest:\n%s", fromCEL, fromRego, text, shown)
 					}
@@ -91,14 +95,31 @@ func TestPropertyEnginesAgree(t *testing.T) {
 	}
 }
 
-// agree also lets a VAP report an error under another exception's parameters where the Rego gives the message, since CEL
-// cannot catch an error. Both must still fail the same validations.
-func agree(fromCEL, fromRego []engine.Violation) bool {
-	fromRego = slices.Clone(fromRego)
-	for i := range min(len(fromCEL), len(fromRego)) {
-		fromRego[i].Errored = fromRego[i].Errored || strings.Contains(fromCEL[i].Message, `"admitted_otherwise" fails to evaluate`)
+// agree wants the same validations to fail in the same words, but for the differences that docs/support.md lists. CEL cannot
+// catch an error under another exception's parameters, and a VAP's sum rounds a huge amount and does not expect a negative one.
+func agree(fromCEL, fromRego []engine.Violation, request engine.Request) bool {
+	isSum := func(v engine.Violation) bool {
+		return slices.Contains([]string{"compute", "claims", "required-values", "pod-request-max"}, v.Validation)
+	}
+	fromCEL, fromRego = slices.Clone(fromCEL), slices.Clone(fromRego)
+	// The Rego's sums fail from 9P, and a VAP's where 64 bits overflow.
+	if hasAmount(request, func(amount float64) bool { return amount < 0 || amount > 9e15 && amount*1000 < math.MaxInt64 }) {
+		fromCEL, fromRego = slices.DeleteFunc(fromCEL, isSum), slices.DeleteFunc(fromRego, isSum)
+	}
+	isHuge := hasAmount(request, func(amount float64) bool { return amount > 500e9 })
+	for i, found := range fromCEL[:min(len(fromCEL), len(fromRego))] {
+		if isHuge && isSum(found) || strings.Contains(found.Message, `"admitted_otherwise" fails to evaluate`) {
+			fromRego[i].Message, fromRego[i].Errored = found.Message, found.Errored
+		}
 	}
 	return engine.Agree(fromCEL, fromRego)
+}
+
+func hasAmount(request engine.Request, matches func(float64) bool) bool {
+	return request.Object != nil && slices.ContainsFunc(placesIn(request.Object.Object["spec"], nil), func(at place) bool {
+		amount, err := resource.ParseQuantity(fmt.Sprint(at.value))
+		return err == nil && matches(amount.AsApproximateFloat64())
+	})
 }
 
 // stops gives the updates by which the request's object, had it been stored, would lose a finalizer and scale to zero.
@@ -106,9 +127,7 @@ func stops(request engine.Request, policy string) []engine.Request {
 	if request.Object == nil || request.SubResource != "" {
 		return nil
 	}
-	if request.Object = stored(request.Object); request.Object == nil {
-		return nil
-	}
+	request.Object = stored(request.Object)
 	request.Operation, request.OldObject = engine.Update, request.Object.DeepCopy()
 	request.OldObject.SetFinalizers([]string{"example.com/held"})
 	// A guard on all of spec is meant to freeze the replicas too.
@@ -121,6 +140,8 @@ func stops(request engine.Request, policy string) []engine.Request {
 	return []engine.Request{request, scaled}
 }
 
+func canBeSent(object *unstructured.Unstructured) bool { return object == nil || stored(object) != nil }
+
 // stored gives an object as a server would keep it, or nil. Only a custom kind can have values of the wrong type, or fewer
 // than no replicas.
 func stored(object *unstructured.Unstructured) *unstructured.Unstructured {
@@ -128,12 +149,11 @@ func stored(object *unstructured.Unstructured) *unstructured.Unstructured {
 	if err != nil {
 		return object
 	}
-	replicas, _, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
-	if replicas < 0 || runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) != nil {
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, typed) != nil {
 		return nil
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
-	if err != nil {
+	if replicas, _, _ := unstructured.NestedInt64(fields, "spec", "replicas"); err != nil || replicas < 0 {
 		return nil
 	}
 	return &unstructured.Unstructured{Object: fields}
@@ -170,12 +190,12 @@ func oneIn(t *rapid.T, n int) bool {
 	return pick(t, append(make([]bool, n-1), true))
 }
 
-// drawQuantity gives any spelling of a quantity that is not negative. Ti and Pi get no fraction, which a VAP's sums would round.
+// drawQuantity gives any spelling of a quantity that is not negative.
 func drawQuantity(t *rapid.T) string {
 	if oneIn(t, 2) {
 		return pick(t, []string{"0", "1", "2", "4", "100m", "500m", "3001m", "128Mi", "1Gi", "1.5Gi", "1536Mi", "8Gi", "10Gi"})
 	}
-	return rapid.StringMatching(`\+?(([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ei|[eE][-+]?[0-9])|[0-9]{1,4}[TP]i)`).Draw(t, "quantity")
+	return rapid.StringMatching(`\+?([0-9]{1,4}(\.[0-9]{0,4})?|\.[0-9]{1,3})(|n|u|m|k|M|G|T|P|E|Ki|Mi|Gi|Ti|Pi|Ei|[eE][-+]?[0-9])`).Draw(t, "quantity")
 }
 
 // drawValues keeps the rule of one violation, and changes its parameters and the quotas within their types. It may put the

@@ -52,8 +52,13 @@ func TestThousandthsAreExactWithinTheirRange(t *testing.T) {
 	thousandths, err := env.Program(program.Intrinsic(program.Thousandths).AST)
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
-		want := rapid.OneOf(rapid.Int64Range(0, 4e15), rapid.Map(rapid.Int64Range(0, 70e12), func(units int64) int64 { return units * 1000 })).Draw(t, "thousandths")
-		quantity := resource.MustParse(resource.NewMilliQuantity(want, resource.DecimalSI).String())
+		text := rapid.OneOf(
+			rapid.Map(rapid.Int64Range(0, 500e12), func(n int64) string { return fmt.Sprint(n, "m") }),
+			rapid.Map(rapid.Int64Range(0, 70e12), func(n int64) string { return fmt.Sprint(n) }),
+			rapid.StringMatching(`[0-3]?[0-9]{1,2}\.[0-9]{1,3}[KMG]i`),
+		).Draw(t, "quantity")
+		quantity := resource.MustParse(text)
+		want := quantity.MilliValue()
 		got, _, err := thousandths.Eval(map[string]any{"q": apiservercel.Quantity{Quantity: &quantity}})
 		require.NoError(t, err)
 		require.Equal(t, want, got.Value())

@@ -18,7 +18,8 @@ const nowBody = `string(request.operation == 'CREATE' ? object.metadata.creation
   : ([object.metadata.creationTimestamp] + object.metadata.?managedFields.orValue([]).map(m, has(m.time), m.time)).map(t, string(t)).max())`
 
 // Thousandths names the shared function for sums: a quantity to the nearest thousandth. A VAP has this short body for it.
-// A float holds thousandths exactly up to 4T, and whole units up to 70T. No quantity is as fine as the constant, so none ties.
+// It is exact up to 500G, and up to 70T for a quantity that is written as a whole number of units. No quantity is as fine as
+// the constant, so none ties.
 const (
 	Thousandths     = "thousandths"
 	thousandthsBody = `int(q.asApproximateFloat() * 1000.0 + 0.4999995)`
