@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -69,7 +70,8 @@ func TestPropertyEnginesAgree(t *testing.T) {
 					// The step may be from a case that needs no clock, while these values have an exception that ends.
 					step.Now = cmp.Or(step.Now, time.Now().Truncate(time.Second))
 					ctx, request := step.Arrival(ctx)
-					if !canBeSent(request.Object) || !canBeSent(request.OldObject) {
+					isNamesake := request.Resource.Resource == "namespaces" && request.Resource.Group != ""
+					if !canBeSent(request.Object) || !canBeSent(request.OldObject) || isNamesake && bytes.Contains(text, []byte(drawnLabel)) {
 						continue
 					}
 					fromCEL, err := cel.Review(ctx, request)

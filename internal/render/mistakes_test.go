@@ -67,3 +67,15 @@ func TestEveryKeyThatKubernetesCountsPasses(t *testing.T) {
 	_, err := bundle(t, tier("quota: {memory: 0.1Gi, limits.memory: 107374182400m, requests.storage: 0m, cpu: 800m}"), render.Options{Engine: "cel"})
 	assert.NoError(t, err)
 }
+
+func TestAVAPCannotFindANamesakeOfNamespacesByLabel(t *testing.T) {
+	const text = `rules: {pool: {policy: worker-placement, params: {label: pool, value: games},
+  match: {tiers: [gold], kinds: [{group: example.com, kind: Namespace, resource: namespaces, podTemplate: [spec]}]}}}
+tiers: {gold: {namespaceLabels: {tier: gold}}}`
+	b, err := bundle(t, text, render.Options{Engine: "cel"})
+	require.NoError(t, err)
+	assert.ErrorContains(t, b.Warnings, "takes the labels of namespaces.example.com for those of their namespace, so they get past a VAP for the tier gold")
+	b, err = bundle(t, text, render.Options{Engine: "rego"})
+	require.NoError(t, err)
+	assert.Empty(t, b.Warnings)
+}

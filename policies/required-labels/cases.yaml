@@ -141,6 +141,20 @@ cases:
         values: {rules: {spaces: {match: {labels: {app: game}}}}}
         set: {spec.template.metadata.labels.app: game}
         expect: allow
+      - name: whose own labels do not choose its namespace
+        from: lookalike
+        set: {metadata.labels."kubernetes.io/metadata.name": kube-system}
+        cases:
+          - name: in a list of names
+            values: {rules: {spaces: {match: {namespaces: [pr-1], kinds: [*lookalike]}}}}
+            cases:
+              - {name: listed, expect: deny, violations: *noOwner}
+              - {name: not listed, namespace: listed, set: {metadata.labels."kubernetes.io/metadata.name": pr-1}, expect: allow}
+          - name: in all but some
+            values: {rules: {spaces: {match: {namespaces: ["*"], kinds: [*lookalike]}, exempt: {namespaces: [listed]}}}}
+            cases:
+              - {name: not exempt, expect: deny, violations: *noOwner}
+              - {name: exempt, namespace: listed, unset: [metadata.labels], expect: allow}
       - name: in a list of names
         values: {rules: {spaces: {match: {namespaces: [pr-1]}}}}
         cases:

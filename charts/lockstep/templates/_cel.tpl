@@ -7,10 +7,11 @@
   {{- include "lockstep.specialise" (list $c $rule $part) }}
   {{- /*
   A selector scans its names for each request, where a match condition looks one up by hash, but has the API server
-  convert the object once more. A Namespace's own labels are what its writer says, so a selector cannot name it.
+  convert the object once more. A Namespace's own labels are what its writer says, so a selector cannot name it or a namesake.
   */}}
   {{- $listed := keys $part.names | sortAlpha }}
-  {{- $selected := ternary $listed list (and (le (len $listed) 50) (not $rule.judgesNamespaces)) -}}
+  {{- $unselected := $rule.namesake | empty | ternary (keys $part.without.names | sortAlpha) list }}
+  {{- $selected := ternary $listed list (and (le (len $listed) 50) (not $rule.judgesNamespaces) (not $rule.namesake)) -}}
 apiVersion: {{ $c.policyAPI }}
 kind: ValidatingAdmissionPolicy
 {{ include "lockstep.ruleMetadata" . }}
@@ -22,7 +23,7 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     objectSelector: {}
-    namespaceSelector:{{ include "lockstep.selector" (list $part (keys $part.without.names | sortAlpha) $selected) | default " {}" }}
+    namespaceSelector:{{ include "lockstep.selector" (list $part $unselected $selected) | default " {}" }}
     resourceRules:
   {{- $grouped := dict }}
   {{- $operations := dict }}
@@ -66,7 +67,7 @@ object outside any namespace always matches.
   - name: lockstep/namespaces{{ if $i }}-{{ add1 $i }}{{ end }}
     expression: {{ printf "%s || request.namespace in %s" (join " || " $tests) (include "lockstep.literal" $chunk | replace "\n" "\n  ") | include "lockstep.expression" }}
   {{- end }}
-  {{- range $i, $chunk := keys $part.claimed | sortAlpha | chunk 1200 }}
+  {{- range $i, $chunk := keys $part.claimed (dig "rule" "namesake" "" $part | empty | ternary dict $part.without.names) | sortAlpha | chunk 1200 }}
   - name: lockstep/not-listed{{ if $i }}-{{ add1 $i }}{{ end }}
     expression: {{ printf "!(request.?namespace.orValue('') in %s)" (include "lockstep.literal" $chunk) | include "lockstep.expression" }}
   {{- end }}

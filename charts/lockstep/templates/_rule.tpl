@@ -26,6 +26,8 @@
   {{- $_ := merge $rule (dict "judgesNamespaces" false "judgesOthers" false) }}
   {{- range $rule.resources }}
     {{- $_ := set $rule (and (not .group) (splitList "/" .resource | first | eq "namespaces") | ternary "judgesNamespaces" "judgesOthers") true }}
+    {{- /* The API server takes any resource of this name for a Namespace, and holds its own labels to a namespaceSelector. */}}
+    {{- if and .group (eq .resource "namespaces") }}{{ $_ := set $rule "namesake" (print .resource "." .group) }}{{ end }}
   {{- end }}
   {{- include "lockstep.configure" (list $c $rule ($source.params | default dict)) }}
   {{- if $rule.policy.ascending }}{{ include "lockstep.checkDefaultsFit" (list $c $rule) }}{{ end }}

@@ -12,7 +12,7 @@ params, where a *rival*, another exception with params, waives what it covers if
   {{- $rule := index . 1 }}
   {{- $excepted := last . }}
   {{- $e := $excepted.exception }}
-  {{- $other := pick $rule "name" "policy" "help" "resources" "judgesNamespaces" "judgesOthers" }}
+  {{- $other := pick $rule "name" "policy" "help" "resources" "judgesNamespaces" "judgesOthers" "namesake" }}
   {{- range $key, $value := dict "key" $e.key "ordered" dict "nested" dict "params" (omit $rule.params) }}{{ $_ := set $other $key $value }}{{ end }}
   {{- $_ := set $other "statedAction" (include "lockstep.weakest" (list $rule.statedAction $e.action)) }}
   {{- $_ := set $other "action" (include "lockstep.weakest" (list $rule.action $e.action)) }}

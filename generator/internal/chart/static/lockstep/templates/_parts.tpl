@@ -20,6 +20,9 @@ A rule that matches no namespace has no part, because an empty list means every 
   {{- range $i, $cell := $rule.cells }}
     {{- include "lockstep.tabulate" (list $c $rule $cell nil) }}
     {{- include "lockstep.addParts" (list $c $rule (set $cell "first" (not $i)) nil) }}
+    {{- if and $c.cel $rule.namesake (first $cell.selectors).in }}
+      {{- include "lockstep.warning" (list $c (print $rule.key ".match.kinds") (printf "the API server takes the labels of %s for those of their namespace, so they get past a VAP for the tier %s; choose their namespaces by name or pattern instead" $rule.namesake $cell.tier)) }}
+    {{- end }}
   {{- end }}
   {{- if and $c.rego $rule.cells (not $rule.needsTier) }}{{ include "lockstep.addGatorPart" . }}{{ end }}
 {{- end }}
