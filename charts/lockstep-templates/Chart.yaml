@@ -7,4 +7,4 @@ kubeVersion: ">=1.21.0-0"
 dependencies:
   - {name: compiled, version: 1.0.0}
 # The last number is a fingerprint, and has no order: pin the whole version.
-version: 0.3.963525191
+version: 0.3.1043176616

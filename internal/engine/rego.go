@@ -148,10 +148,6 @@ func (e *Rego) Review(ctx context.Context, request Request) ([]Violation, error)
 	if isNamespace(request.subject().GroupVersionKind()) {
 		request.Namespace = ""
 	}
-	// A new object may be a manifest as it was written, in `gator test`. Only an API server sends an update.
-	if request.OldObject != nil {
-		request.Object, request.OldObject = decoded(request.Object), decoded(request.OldObject)
-	}
 	responses, err := e.query(ctx, request, e.namespaceOf(request))
 	if err != nil {
 		return nil, err

@@ -20,6 +20,7 @@ variables:
     expression: |-
       isCustom() ? [variables.replicas, variables.old_replicas]
         : [object.spec, oldObject.spec].map(spec, spec.?suspend.or(spec.?paused).orValue(false) == true ? 0
+            : !isDecoded() && spec.?replicas.or(spec.?parallelism).orValue(null) == null ? usualReplicas()
             : int(spec.?replicas.or(spec.?parallelism).orValue(usualReplicas())))
 
   - name: wantsMore

@@ -195,7 +195,13 @@ equivalentMutants:
   - {mutant: 'lib/hasLabels: size(params.rule.labels) == 0 => false', reason: *shortens}
   - {mutant: 'lib/isPod: isTyped() => false', reason: *shortens}
   - {mutant: 'lib/listIn(): isTyped() => false', reason: *shortens}
-  - {mutant: 'lib/isFinal: isTyped() && !params.rule.judgesScale => false', reason: *shortens}
+  - mutant: 'lib/wantedPods: !isDecoded() && spec.?replicas.or(spec.?parallelism).orValue(null) == null => false'
+    reason: &noNull mutants run as VAPs, and the API server drops a count that is null
+  - {mutant: 'lib/wantedPods: !isDecoded() && spec.?replicas.or(spec.?parallelism).orValue(null) == null => && to ||', reason: *noNull}
+  - {mutant: 'lib/wantedPods: !isDecoded() => true', reason: *noNull}
+  - {mutant: 'lib/wantedPods: !isDecoded() => no !', reason: *noNull}
+  - {mutant: 'lib/wantedPods: spec.?replicas.or(spec.?parallelism).orValue(null) == null => true', reason: *noNull}
+  - {mutant: 'lib/wantedPods: spec.?replicas.or(spec.?parallelism).orValue(null) == null => == to !=', reason: *noNull}
   - mutant: 'lib/rolls: [[object, oldObject].map(o, valueAt( ... , both[1], step.but)) : !keepsSpec)) => exists to all'
     reason: the list has one item, and only gives it a name
   - mutant: 'lib/isTyped(): isDecoded() => true'

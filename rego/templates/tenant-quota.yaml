@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Refuses, when it is applied, a workload that can never fit its tenant's hard quota.
-    lockstep/digest: 2a17647ae34bb573
+    lockstep/digest: 5bd8f3b52e6e4e61
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -273,15 +273,17 @@ spec:
       ro71(A){count(A)!=2}else{B:=A[_];rqgb(B)}else{rr7u(A[0].emptyDir,A[1].emptyDir)}
       rqgb(A){count(A)!=2}else{cel.member("emptyDir",A)==false}
       rxws{r9ry[0]!=0}else{r9ry[1]==0}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rqf9(D)|D:=[B,C][_]];count(A)==count([B,C])}
       rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=rcnm{rbb2(A);ris9(A)==null}else=rcnm{rbb2(A);r17o(A)}else=0{rzj8(A)}
       rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       rcnm=0{re5w}else=1
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7(A)}
+      rqf9(A)=rcnm{rn7u(A);rc4c(A)}else=cel.to_int(rfah(A)){rn7u(A);r6m7(A)}else=0{rj4j(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
-      r6m7(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rc4c(A){A.replicas==null}else{cel.lacks(A,"replicas");A.parallelism==null}else{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
+      r6m7(A){A.replicas!=null}else{cel.lacks(A,"replicas");A.parallelism!=null}
+      rfah(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");B:=A.parallelism;{"number","string"}[type_name(B)]}else=rcnm{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
+      rj4j(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       rl73{input.parameters.rule_podTemplates=={}}else{r2qc}
       rhw4{r9ry[0]>r9ry[1]}
       r503{input.review.subResource=="scale";regex.match("^system:(kube-controller-manager$|serviceaccount:kube-system:)",object.get(cel.user_info,"username",""))}

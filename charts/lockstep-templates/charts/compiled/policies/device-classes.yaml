@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Allows only the listed device classes, and limits how many devices one claim or Pod asks for.
-    lockstep/digest: 4f6f22828211e914
+    lockstep/digest: 2c31781bae1e1317
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -231,7 +231,7 @@ spec:
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rqf9(D)|D:=[B,C][_]];count(A)==count([B,C])}
       rfff(A)=cel.to_int(B){rbb2(A);ris9(A,B);B!=null;rkfn(A)}else=1{rbb2(A);ris9(A)==null}else=1{rbb2(A);r17o(A)}else=0{rzj8(A)}
       rbb2(A){not rt8k}else{object.get(input.parameters,"rule_stoppedAt",{},B);not B[kind]}else{rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)!=object.get(input.parameters,"rule_stoppedAt",{})[kind]}
       ris9(A)=rvta(cel.objects[A],object.get(r2rb,kind,[]))
@@ -239,10 +239,12 @@ spec:
       rkfn(A){ris9(A)==null}else{regex.match("^[0-9]{1,10}$",text(ris9(A)))}
       r17o(A){ris9(A,B);B!=null;regex.match("^[0-9]{1,10}$",text(B))==false}
       rzj8(A){rt8k;input.parameters.rule_stoppedAt[kind];rvta(cel.objects[A],object.get(object.get(input.parameters,"rule_stopped",{}),kind,[]),B);text(B)==object.get(input.parameters,"rule_stoppedAt",{})[kind]}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
+      rqf9(A)=cel.to_int(r6m7_2(A)){rn7u(A);rc4c(A)}else=1{rn7u(A);rfah(A)}else=0{rj4j(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rc4c(A){A.replicas!=null}else{cel.lacks(A,"replicas");A.parallelism!=null}
+      r6m7_2(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      rfah(A){A.replicas==null}else{cel.lacks(A,"replicas");A.parallelism==null}else{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
+      rj4j(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       r4we{rt8k;A:=rflj[_];input.parameters.rule_podTemplates[concat("",[split(A.apiVersion,"/")[0],"/",A.kind])]}else{not rt8k;{"Job","ReplicaSet"}[input.review.kind.kind];r9wv}
       r9wv{A:=cel.items(cel.field2(cel.new_object,"metadata","ownerReferences",[]))[_];rq0u(A)}
       rcsk{r1fy}else{r9wv}

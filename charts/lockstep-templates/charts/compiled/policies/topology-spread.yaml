@@ -5,7 +5,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
     description: Requires that a workload with enough replicas spreads them over zones, nodes or any other topology.
-    lockstep/digest: 1b910ae72d2cb413
+    lockstep/digest: 5022dbbee8992dcc
     lockstep/origin: shipped
   labels:
     app.kubernetes.io/name: lockstep
@@ -225,11 +225,13 @@ spec:
       rw8g(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       rbty(A)=[A.name]{true}else=[]{cel.lacks(A,"name")}
       rqak(A,B)=by_name(C,D){cel.items(A,E);F:=[G|G:=E[_];cel.member(G,B)];C:=[H|count(F)<count(E);H:=E[_];cel.member(H,B)==false];(count(C)+count(F))==count(E);cel.items(B,I);J:=[K|K:=I[_];cel.member(K,A)];D:=[L|count(J)<count(I);L:=I[_];cel.member(L,A)==false];(count(D)+count(J))==count(I)}
-      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rfah(D)|D:=[B,C][_]];count(A)==count([B,C])}
-      rfah(A)=cel.to_int(rc4c(A)){rn7u(A)}else=0{r6m7_2(A)}
+      r9ry=[rfff("new"),rfff("old")]{rt8k}else=A{not rt8k;B:=cel.new_object.spec;C:=cel.old_object.spec;A:=[rqf9(D)|D:=[B,C][_]];count(A)==count([B,C])}
+      rqf9(A)=cel.to_int(r6m7_2(A)){rn7u(A);rc4c(A)}else=1{rn7u(A);rfah(A)}else=0{rj4j(A)}
       rn7u(A){A.suspend!=true}else{cel.lacks(A,"suspend");A.paused!=true}else{cel.lacks(A,"suspend");cel.lacks(A,"paused")}
-      rc4c(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
-      r6m7_2(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
+      rc4c(A){A.replicas!=null}else{cel.lacks(A,"replicas");A.parallelism!=null}
+      r6m7_2(A)=B{B:=A.replicas;{"number","string"}[type_name(B)]}else=B{cel.lacks(A,"replicas");cel.field_or(A,"parallelism",1,B);{"number","string"}[type_name(B)]}
+      rfah(A){A.replicas==null}else{cel.lacks(A,"replicas");A.parallelism==null}else{cel.lacks(A,"replicas");cel.lacks(A,"parallelism")}
+      rj4j(A){A.suspend==true}else{cel.lacks(A,"suspend");A.paused==true}
       rcsk{r1fy}else{r9wv("new")}
       r1fy{r9ry[0]<=r9ry[1]}
       reo1(A){input.parameters.rule_exceptions[0];cel.member(A,excused)}
