@@ -53,6 +53,8 @@ func TestThousandthsAreExactWithinTheirRange(t *testing.T) {
 	require.NoError(t, err)
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.OneOf(
+			rapid.Map(rapid.Int64Range(0, 2e15), func(n int64) string { return resource.NewMilliQuantity(n, resource.DecimalSI).String() }),
+			rapid.Map(rapid.Int64Range(0, 70e12), func(n int64) string { return resource.NewQuantity(n, resource.DecimalSI).String() }),
 			rapid.Map(rapid.Int64Range(0, 500e12), func(n int64) string { return fmt.Sprint(n, "m") }),
 			rapid.Map(rapid.Int64Range(0, 70e12), func(n int64) string { return fmt.Sprint(n) }),
 			rapid.StringMatching(`[0-3]?[0-9]{1,2}\.[0-9]{1,3}[KMG]i`),
